@@ -4,7 +4,6 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -13,45 +12,38 @@ from .band import Band
 from .cells import Cells
 from .floor import Floor
 from .grid import Grid
-from .history import History
 from .kinship import Kin, Kinship
-from .levels import copy_repaired, dc_offset, fill_dropouts, gap_power, is_clipped, starved_step
 from .measuring import Gauge
 from .segments import Segment, find_segments
 from .signals import Signal
-from .spectrogram import spectrogram
+from .slices import MEMORY_SLICES, Slice, Slicer
 from .tracks import Track, associate
 
 MAX_TRACKS = 512  # open at once; further signals wait for room
 _LOOK_S, _LOOK_SLICES = 0.25, 2.5  # an open signal is handed on when this much of it is new
-_MEMORY_SLICES = 4  # covers that, the slice in which it becomes due and the filters' reach
-_FLOOR_LOOK_SLICES = 8  # how often the floor itself is suspected of being a signal
 
 # Asked whether the floor of these samples, under these narrow signals, is itself a signal.
 FloorJudge = Callable[[Samples, tuple[Band, ...]], bool]
 
 
 class Detector:
-    """`fill` it with samples and `step` whenever it is `ready`. Slices are fixed, so chunking changes nothing.
+    """Follows the signals through each slice that `slicer` gives.
 
-    The samples of every signal that `step` or `finish` returns are in `samples` until the next `fill`.
-    `mapper` is `map`, or a thread pool's.
+    The samples of every signal that `step` or `finish` returns are in `samples` until the slicer's next cut.
     """
 
-    def __init__(self, samp_rate: float | None, mapper: Any = map) -> None:
-        self._map = mapper
-        self._adopt(Grid.choose(samp_rate))
-        self.samples = History(_MEMORY_SLICES * self.grid.slice_samples + self.grid.size, np.complex64)
+    def __init__(self, slicer: Slicer) -> None:
+        self._slicer, self.samples = slicer, slicer.samples
+        self._floor = Floor(slicer.grid.size)
         self._tracks: list[Track] = []
         self._ids = itertools.count()
         self._dc, self._dead = 0j, False
-        self._offset_powers: deque[float] = deque(maxlen=2 * _MEMORY_SLICES)
-        self._loud_until = -1  # no sample from here on is at full scale
+        self._offset_powers: deque[float] = deque(maxlen=2 * MEMORY_SLICES)
         self.clipped = False  # in the latest slice
 
     @property
-    def ready(self) -> bool:
-        return self.samples.end == self._slice_end
+    def grid(self) -> Grid:
+        return self._slicer.grid
 
     @property
     def noise(self) -> float | None:
@@ -59,21 +51,13 @@ class Detector:
         power = 0.0 if self._dead else float(self._floor.level.sum())
         return power if power < math.inf else None
 
-    def fill(self, samples: Samples) -> int:
-        """Take samples up to the end of the slice, and return how many that was."""
-        count = min(len(samples), self._slice_end - self.samples.end)
-        if copy_repaired(samples[:count], self.samples.grow(count)):
-            self._loud_until = self.samples.end
-        return count
-
-    def step(self, judge: FloorJudge | None = None) -> list[Signal]:
-        """Analyse the slice. Returns the signals that have ended, and open ones with enough that is new."""
-        self._analyse(self.grid.rows, judge)
+    def step(self, latest: Slice, judge: FloorJudge | None = None) -> list[Signal]:
+        """Returns the signals that have ended, and open ones with enough that is new."""
+        self._analyse(latest, judge)
         return self._hand_on(ended=False)
 
     def skip(self) -> None:
-        """Pass over the slice. Open signals are taken to go on, but for new ones that have left no samples to judge."""
-        self._cells.grow(self.grid.rows)[:] = 0
+        """Pass over a slice. Open signals are taken to go on, but for new ones that have left no samples to judge."""
         for track in self._tracks:
             track.advance(self.grid.rows)
             track.heard += self.grid.rows
@@ -81,10 +65,8 @@ class Detector:
 
     def finish(self, judge: FloorJudge | None = None) -> list[Signal]:
         """End the stream, and every open signal."""
-        if self._cells.end == 0:
-            self._adopt(Grid.choose(self.grid.samp_rate, self.samples.end))
-        while (rows := (self.samples.end - self.grid.size // 2) // self.grid.size - self._cells.end) > 0:
-            self._analyse(min(rows, self.grid.rows), judge)
+        for latest in self._slicer.rest():
+            self._analyse(latest, judge)
         return self._hand_on(ended=True)
 
     def dismiss(self, signal: Signal) -> None:
@@ -93,43 +75,23 @@ class Detector:
         if not signal.final:
             self._floor.relearn()
 
-    @property
-    def _slice_end(self) -> int:
-        return (self._cells.end + self.grid.rows) * self.grid.size + self.grid.size // 2
-
-    def _adopt(self, grid: Grid) -> None:
-        self.grid = grid
-        self._cells = History(_MEMORY_SLICES * grid.rows, np.float32, (grid.size,))
-        self._floor = Floor(grid.size)
-
-    def _analyse(self, rows: int, judge: FloorJudge | None) -> None:
-        row, size = self._cells.end, self.grid.size
-        samples = self.samples.since(row * size)[: rows * size + size // 2]
-        power = self._cells.grow(rows)
-        self._dead = fill_dropouts(samples, self._dc)
-        # A dropout, or a stream's last few rows, would give poor estimates.
-        whole = row == 0 or (rows == self.grid.rows and not self._dead)
-        self.clipped = self._loud_until > row * size and is_clipped(samples)
-        if whole:
-            self._dc = dc_offset(samples, size)
+    def _analyse(self, latest: Slice, judge: FloorJudge | None) -> None:
+        cells, self._dc, self._dead, self.clipped = latest.cells, latest.offset, latest.dead, latest.clipped
+        if latest.row == 0:  # only now is the grid settled
+            self._floor = Floor(cells.size)
+        if latest.whole:
             self._offset_powers.append(abs(self._dc) ** 2)
-        halves = [(samples[a * size :], power[a:b]) for a, b in ((0, rows // 2), (rows // 2, rows))]
-        list(self._map(lambda half: spectrogram(half[0], size, 2, self._dc, out=half[1]), halves))
-        cells = Cells(power)
-        step = starved_step(samples)
-        if whole:
-            self._floor.update(cells, self._bins_of(self._tracks), step)
-        suspect = not step and row % (_FLOOR_LOOK_SLICES * self.grid.rows) == 0
-        if suspect:
-            self._floor.bound(gap_power(samples, self._dc))
+            self._floor.update(cells, self._bins_of(self._tracks), latest.step)
+        if latest.gap_power is not None:
+            self._floor.bound(latest.gap_power)
         segments = self._segment(cells)
-        if suspect and judge and self._floor_is_signal(segments, samples, judge):
+        if latest.gap_power is not None and judge and self._floor_is_signal(segments, latest, judge):
             self._floor.undercut()
             segments = self._segment(cells)
         for track in self._tracks:
-            track.advance(rows)
-        pieces = [Track(segment, row, self._cells.keep) for segment in segments]
-        new = associate(self._tracks, pieces, self.grid.hang_rows, slack=1 / size)
+            track.advance(cells.rows)
+        pieces = [Track(segment, latest.row, self._slicer.power.keep) for segment in segments]
+        new = associate(self._tracks, pieces, self.grid.hang_rows, slack=1 / cells.size)
         self._tracks += new[: MAX_TRACKS - len(self._tracks)]
 
     def _bins_of(self, tracks: list[Track]) -> Mask:
@@ -145,18 +107,20 @@ class Detector:
         fences = [int(((low + high) / 2 + 0.5) * self.grid.size) for low, high in gaps]
         return find_segments(cells, self._floor, self._bins_of(proven), fences)
 
-    def _floor_is_signal(self, segments: list[Segment], samples: Samples, judge: FloorJudge) -> bool:
-        floor = len(samples) // self.grid.size * float(self._floor.level.sum())
+    def _floor_is_signal(self, segments: list[Segment], latest: Slice, judge: FloorJudge) -> bool:
+        rows, size = latest.cells.rows, latest.cells.size
+        floor = rows * float(self._floor.level.sum())
         if any(segment.wide and segment.occupancy.total > floor for segment in segments):
             return False
         peaks = [segment.occupancy for segment in segments if not segment.wide]
         if sum(peak.total for peak in peaks) > 3 * floor:
             return False  # it is their skirts, or not worth the doubt
         crossing = tuple(peak.band for peak in peaks if peak.total > floor / 100)
+        samples = self.samples.since(latest.row * size)[: rows * size + size // 2]
         return judge(samples - np.complex64(self._dc), crossing)
 
     def _hand_on(self, ended: bool) -> list[Signal]:
-        end, grid = self._cells.end, self.grid
+        end, grid = self._slicer.power.end, self.grid
         patience = min(_LOOK_S * grid.samp_rate / grid.size, _LOOK_SLICES * grid.rows)
 
         def over(track: Track) -> bool:
@@ -173,7 +137,7 @@ class Detector:
             floor=self._floor,
             offset=self._dc,
             most_offset=max(self._offset_powers, default=0.0),
-            loud_until=self._loud_until,
+            loud_until=self._slicer.loud_until,
         )
         while trials := [track for track in self._tracks if track.young and due(track)]:
             self._find_relatives(trials, gauge)
@@ -186,9 +150,9 @@ class Detector:
         return signals
 
     def _find_relatives(self, trials: list[Track], gauge: Gauge) -> None:
-        cells = self._cells.since(self._cells.start)
-        clipped = gauge.is_clipped(gauge.moments(max(self._tracks, key=lambda track: track.power), self._cells.start))
-        kinship = Kinship(self.grid, cells, self._cells.end, self._floor.level, clipped)
+        power = self._slicer.power
+        clipped = gauge.is_clipped(gauge.moments(max(self._tracks, key=lambda track: track.power), power.start))
+        kinship = Kinship(self.grid, power.since(power.start), power.end, self._floor.level, clipped)
         alone, grown = [], []
         for track in sorted(trials, key=lambda track: track.energy):
             match kinship.relative(track, self._tracks):
@@ -212,10 +176,11 @@ def find_signals(samples: Samples, samp_rate: float | None = None) -> list[Signa
 
     A signal that fills the band from start to end is its own floor: only a network can tell it from noise.
     """
-    detector = Detector(samp_rate)
+    slicer = Slicer(samp_rate)
+    detector = Detector(slicer)
     ended: list[Signal] = []
     while len(samples):
-        samples = samples[detector.fill(samples) :]
-        if detector.ready:
-            ended += [signal for signal in detector.step() if signal.final]
+        samples = samples[slicer.fill(samples) :]
+        for latest in filter(None, slicer.cut() if slicer.full else ()):
+            ended += [signal for signal in detector.step(latest) if signal.final]
     return sorted(ended + detector.finish(), key=lambda signal: -signal.power * (signal.stop - signal.start))

@@ -23,19 +23,20 @@ _PHASOR_RUN = 64  # the mixer's phase is computed afresh this often, at fixed pl
 def _filter(pairs: Floats, for_real: Floats, for_imag: Floats, step: int, out: Samples) -> None:
     """Complex dot products at every `step`, written as real ones over interleaved I/Q so that they vectorise.
 
-    Three outputs share each load of the taps. At the end the last one is repeated, so all are summed in one order.
+    Six outputs share each load of the taps, which keeps the multipliers busy. At the end the last one is repeated, so
+    all are summed in one order.
     """
-    last, length = len(out) - 1, len(for_real)
-    for m in range(0, len(out), 3):
-        n, o = min(m + 1, last), min(m + 2, last)
-        x, y, z = pairs[2 * step * m :], pairs[2 * step * n :], pairs[2 * step * o :]
-        x_real = x_imag = y_real = y_imag = z_real = z_imag = np.float32(0)
-        for k in range(length):
-            real, imag = for_real[k], for_imag[k]
-            x_real, x_imag = x_real + x[k] * real, x_imag + x[k] * imag
-            y_real, y_imag = y_real + y[k] * real, y_imag + y[k] * imag
-            z_real, z_imag = z_real + z[k] * real, z_imag + z[k] * imag
-        out[o], out[n], out[m] = complex(z_real, z_imag), complex(y_real, y_imag), complex(x_real, x_imag)
+    last, stride = len(out) - 1, 2 * step
+    for m in range(0, len(out), 6):
+        n, o, p, q, r = min(m + 1, last), min(m + 2, last), min(m + 3, last), min(m + 4, last), min(m + 5, last)
+        u, v, w = pairs[stride * m :], pairs[stride * n :], pairs[stride * o :]
+        x, y, z = pairs[stride * p :], pairs[stride * q :], pairs[stride * r :]
+        a = b = c = d = e = f = np.complex64(0)
+        for k in range(len(for_real)):
+            tap = np.complex64(complex(for_real[k], for_imag[k]))
+            a, b, c = a + u[k] * tap, b + v[k] * tap, c + w[k] * tap
+            d, e, f = d + x[k] * tap, e + y[k] * tap, f + z[k] * tap
+        out[r], out[q], out[p], out[o], out[n], out[m] = f, e, d, c, b, a
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -9,11 +9,14 @@ _ROOM = 3  # times what is kept: the more room, the more rarely it is moved
 
 
 class History:
-    """Keeps at least the last `keep` items, contiguous and addressed by their place in the stream."""
+    """Keeps at least the last `keep` items, contiguous and addressed by their place in the stream.
+
+    A writer may run ahead of the readers, who see the items up to `end`.
+    """
 
     def __init__(self, keep: int, dtype: DTypeLike, shape: tuple[int, ...] = ()) -> None:
         self.keep = keep
-        self.end = 0
+        self.end = self.written = 0
         self._buffer = np.empty((_ROOM * keep, *shape), dtype)
         self._origin = 0
 
@@ -24,12 +27,21 @@ class History:
 
     def grow(self, count: int) -> NDArray[Any]:
         """Room for the next `count` items, at most `keep`, for the caller to fill."""
-        if self.end + count - self._origin > len(self._buffer):
-            self._buffer[: self.keep] = self.since(self.start)
-            self._origin = self.start
-        self.end += count
-        return self.since(self.end - count)
+        room = self.reserve(count)
+        self.end = self.written
+        return room
 
-    def since(self, first: int) -> NDArray[Any]:
-        """A view of the items from `first`, which is `start` or later."""
-        return self._buffer[first - self._origin : self.end - self._origin]
+    def reserve(self, count: int) -> NDArray[Any]:
+        """`grow`, but it leaves `end` for the caller to move.
+
+        While the writer is at most half of `keep` ahead, views of what lies beyond `end` stay whole.
+        """
+        if self.written + count - self._origin > len(self._buffer):
+            self._buffer[: self.written - self.start] = self.since(self.start, self.written)
+            self._origin = self.start
+        self.written += count
+        return self.since(self.written - count, self.written)
+
+    def since(self, first: int, stop: int | None = None) -> NDArray[Any]:
+        """A view of the items from `first`, which is `start` or later, to `stop` or the end."""
+        return self._buffer[first - self._origin : (self.end if stop is None else stop) - self._origin]

@@ -125,13 +125,12 @@ class Kinship:
     def _is_image(self, track: Track, other: Track) -> bool:
         """I/Q imbalance mirrors a signal about 0 Hz; clipping I and Q repeats it at -3 and 5 times its offset."""
         orders = ((-1, _IMAGE_REJECTION), (-3, 4.0), (5, 4.0)) if self._clipped else ((-1, _IMAGE_REJECTION),)
-        return any(
-            track.power * rejection < other.power
-            and abs(wrap(track.band.center - order * other.band.center)) < abs(order) * other.band.width / 2
-            and track.band.width < 2 * abs(order) * other.band.width
-            and _within(track, other)
-            for order, rejection in orders
-        )
+        for order, rejection in orders:
+            if track.power * rejection < other.power and track.band.width < 2 * abs(order) * other.band.width:
+                miss = abs(wrap(track.band.center - order * other.band.center))
+                if miss < abs(order) * other.band.width / 2:
+                    return _within(track, other)
+        return False
 
     def _edges(self, track: Track) -> int:
         """How many of its beginning and its end have been seen."""
@@ -192,12 +191,12 @@ def _drifts(track: Track, other: Track) -> bool:
 
 def _follows(track: Track, other: Track) -> bool:
     """`track` falls silent in each of several pauses of `other`."""
-    on = np.flatnonzero(track.activity)
+    on = track.activity.nonzero()[0]
     if len(on) < 3:
         return False
     ours, theirs = track.activity[on[0] : on[-1] + 1], other.activity[on[0] : on[-1] + 1]
     pauses = theirs < other.power / 10
-    if np.count_nonzero(np.diff(pauses)) < 4:
+    if np.count_nonzero(pauses[1:] != pauses[:-1]) < 4:
         return False
     return bool(ours[pauses].mean() < ours[~pauses].mean() / 4)
 
@@ -205,7 +204,7 @@ def _follows(track: Track, other: Track) -> bool:
 def _clicks(track: Track, other: Track) -> bool:
     """`track` is heard only where `other` switches on or off."""
     switching = ndimage.maximum_filter1d(other.activity, 5) > 4 * ndimage.minimum_filter1d(other.activity, 5)
-    on = np.flatnonzero(track.activity)
+    on = track.activity.nonzero()[0]
     # Under a source that switches all the time, a signal that is on all the time is not its clicks.
     sparse = len(on) <= 2 * _EDGE_ROWS or len(on) < 0.8 * (on[-1] + 1 - on[0])
     return bool(sparse and track.activity @ switching > 0.8 * track.activity.sum())

@@ -10,6 +10,7 @@ from numba import njit
 from .arrays import Floats, Samples
 
 _BATCH_CELLS = 1 << 13  # transformed at a time, so that the work stays in the cache
+_BATCH_ROWS = 8  # or this many long rows, since beside another thread each call waits for Python's lock
 
 
 @lru_cache(maxsize=16)
@@ -55,7 +56,7 @@ def spectrogram(
     power = np.empty((max(0, 2 * len(samples) // size - 1) // average, size), np.float32) if out is None else out
     pairs = np.ascontiguousarray(samples, np.complex64).view(np.float32)
     offsets = np.full(size, offset, np.complex64).view(np.float32)
-    batch = max(1, _BATCH_CELLS // size // average)
+    batch = max(1, _BATCH_CELLS // size // average, min(len(power), _BATCH_ROWS))
     plan, taper = _plan(batch * average, size, threading.get_ident()), _taper(size)
     frames, spectra = plan.input_array.view(np.float32), plan.output_array
     for first in range(0, len(power), batch):

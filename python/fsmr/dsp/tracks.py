@@ -3,7 +3,6 @@
 import numpy as np
 
 from .arrays import Floats
-from .band import Band
 from .segments import Segment
 
 _FORGETTING = 0.95  # a slice: the band follows a drifting signal within a few seconds
@@ -16,10 +15,10 @@ class Track:
 
     def __init__(self, segment: Segment, row: int, memory: int) -> None:
         """Begin with a piece of the slice that starts at `row`, and remember `memory` rows of activity."""
-        on = np.flatnonzero(segment.activity)
+        on = segment.activity.nonzero()[0]
         self.start, self.stop = row + int(on[0]), row + int(on[-1]) + 1
         self.heard = self.stop  # later than `stop` while a stronger signal may be hiding it
-        self.occupancy = segment.occupancy
+        self.occupancy, self.band = segment.occupancy, segment.occupancy.band
         self.energy = segment.occupancy.total
         self.wide = segment.wide
         self.activity: Floats = np.zeros(memory, np.float32)  # power in the latest rows
@@ -29,10 +28,6 @@ class Track:
         self.id: int | None = None  # given once it has proved to be a signal of its own
         self.shadow_of: Track | None = None
         self.seen = self.start  # rows before this have been handed on
-
-    @property
-    def band(self) -> Band:
-        return self.occupancy.band
 
     @property
     def density(self) -> float:
@@ -53,6 +48,7 @@ class Track:
         mine = self.occupancy.scaled(_FORGETTING) if other.start >= self.stop else self.occupancy
         self.wide = self.wide or other.wide
         self.occupancy = mine + other.occupancy
+        self.band = self.occupancy.band
         self.energy += other.energy
         self.stop, self.heard = max(self.stop, other.stop), max(self.heard, other.heard)
         self.activity += other.activity
@@ -90,7 +86,7 @@ def associate(tracks: list[Track], pieces: list[Track], hang: int, slack: float)
     likeness[touching & (likeness < likeness.max(axis=0))] = 0
     new, matches = [], []
     for piece, row in zip(pieces, likeness, strict=True):
-        indices = np.flatnonzero(row > 0).tolist()
+        indices = (row > 0).nonzero()[0].tolist()
         indices.sort(key=lambda index: -row[index] / _ratio(piece.power, tracks[index].power) ** 0.25)
         near = [tracks[index] for index in indices]
         near = [track for track in near if piece.start - track.heard < hang]

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...dsp.arrays import Samples
 from ...dsp.detection import Detector
 from ...dsp.signals import Signal
+from ...dsp.slices import Slice, Slicer
 from ...errors import FsmrError
 from ...events import Event
 from ...status import Status
@@ -18,6 +18,7 @@ from ..clock import Clock
 from ..stamper import Stamper
 from .clips import CLIP_SAMPLES, MOST_CLIP_SAMPLES, Clip, Clipper
 from .coverage import Coverage
+from .crew import Crew
 from .naming import Namer
 from .reporting import Reporter
 from .shedding import Backlog, Skipped
@@ -34,7 +35,8 @@ class Monitor:
 
     From inside those calls, `on_clip` is given each signal's samples, at most `clip_samples` of them, and `on_status`
     each minute's `Status`. With `shed`, a live stream of known rate that cannot be kept up with has its naming skipped,
-    and then its detection; `skipped` counts both. The events do not depend on `threads`.
+    and then its detection; `skipped` counts both. The events do not depend on `threads`, but with more than one they
+    come a slice later.
     """
 
     def __init__(
@@ -56,7 +58,7 @@ class Monitor:
         self.skipped = Skipped()
         self._recognizer, self._clip_samples, self._spurs = recognizer, clip_samples, Spurs(ignore)
         self._shed, self._backlog, self._timer = shed, Backlog(), timer
-        self._map: Any = ThreadPoolExecutor(threads, "fsmr-monitor").map if threads > 1 else map
+        self._crew = Crew(threads)
         self._stamper = Stamper(clock)
         self._coverage = Coverage(self._stamper)
         self._restart()
@@ -74,8 +76,8 @@ class Monitor:
         self._stamper.advance(len(samples))
         events = []
         while len(samples):
-            samples = samples[self._detector.fill(samples) :]
-            if self._detector.ready:
+            samples = samples[self._slicer.fill(samples) :]
+            if self._slicer.full:
                 events += self._step()
         return events
 
@@ -97,27 +99,34 @@ class Monitor:
 
     def _restart(self) -> None:
         samp_rate, self._origin = self._stamper.tuning.samp_rate, self._stamper.position
-        self._detector = Detector(samp_rate, self._map)
-        self._namer = Namer(self._recognizer, self._detector, samp_rate, self._map)
+        self._slicer = Slicer(samp_rate, self._crew.pool)
+        self._detector = Detector(self._slicer)
+        self._namer = Namer(self._recognizer, self._detector, samp_rate, self._crew)
         self._reporter = Reporter(self._detector, self._namer, Clipper(self._clip_samples), self._stamper)
 
     def _flush(self) -> list[Event]:
-        return self._report(self._detector.finish(self._namer.is_signal))
+        return self._analyse(self._slicer.catch_up()) + self._report(self._detector.finish(self._namer.is_signal))
 
     def _step(self) -> list[Event]:
-        tuning, began, detector = self._stamper.tuning, self._timer(), self._detector
-        events = []
-        if self._backlog.can_detect:
-            events = self._report(detector.step(self._namer.is_signal if self._backlog.can_name else None))
-        else:
-            self.skipped.samples += self._unaccounted
-            self._coverage.skipped(self._unaccounted)
-            detector.skip()
+        tuning, began = self._stamper.tuning, self._timer()
+        events = self._analyse(self._slicer.cut(measure=self._backlog.can_detect))
         if self._shed and tuning.file is None and tuning.samp_rate:
-            self._backlog.spend(self._timer() - began, detector.grid.slice_samples / tuning.samp_rate)
+            self._backlog.spend(self._timer() - began, self._slicer.grid.slice_samples / tuning.samp_rate)
         else:
             self._backlog = Backlog()
-        self._tell_status()
+        return events
+
+    def _analyse(self, slices: list[Slice | None]) -> list[Event]:
+        events = []
+        for latest in slices:
+            if latest:
+                judge = self._namer.is_signal if self._backlog.can_name else None
+                events += self._report(self._detector.step(latest, judge))
+            else:
+                self.skipped.samples += self._unaccounted
+                self._coverage.skipped(self._unaccounted)
+                self._detector.skip()
+            self._tell_status()
         return events
 
     @property

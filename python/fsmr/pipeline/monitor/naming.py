@@ -1,7 +1,7 @@
 """Naming detected signals: what the network is shown, and where a plain measurement overrules it."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ...dsp.signals import Signal
 from ...dsp.structure import bare_share, has_cyclic_prefix, is_gaussian
 from ...dsp.windows import WINDOW
 from ...labels import CARRIER, FAMILY_OF, NOISE, UNKNOWN
+from .crew import Crew
 from .sampling import first_stretch, windows_of
 from .views import Name, Views
 
@@ -50,11 +51,9 @@ class _Notes:
 class Namer:
     """Looks at each signal whenever the detector hands it on."""
 
-    def __init__(
-        self, recognizer: "Recognizer", detector: Detector, samp_rate: float | None, mapper: Any = map
-    ) -> None:
-        self._recognizer, self._detector, self._map = recognizer, detector, mapper
-        self._views = Views(recognizer, samp_rate, mapper)
+    def __init__(self, recognizer: "Recognizer", detector: Detector, samp_rate: float | None, crew: Crew) -> None:
+        self._recognizer, self._detector, self._crew = recognizer, detector, crew
+        self._views = Views(recognizer, samp_rate, crew)
         self._notes: dict[int, _Notes] = {}
 
     def look(self, signals: list[Signal]) -> None:
@@ -129,7 +128,7 @@ class Namer:
                 most = 1 if notes.looks >= _STEADY_LOOKS and self.name(signal).confidence > _SETTLED else _LATER_WINDOWS
             return signal, factor, windows_of(signal, factor, most, self._detector)
 
-        return [look for look in self._map(sample, jobs) if len(look[2])]
+        return [look for look in self._crew.map(sample, jobs) if len(look[2])]
 
     def _note(self, signal: Signal, factor: int, windows: Samples) -> bool:
         """Count the look, and say whether its windows are worth showing to the network."""

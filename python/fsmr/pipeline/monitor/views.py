@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...dsp.arrays import Floats, Samples
 from ...labels import CARRIER, NOISE, UNKNOWN
+from .crew import Crew
 
 if TYPE_CHECKING:
     from ...recognition.recognizer import Recognizer
@@ -44,8 +45,8 @@ class _View:
 class Views:
     """A signal's key is its id, and a zoom's is its factor."""
 
-    def __init__(self, recognizer: "Recognizer", samp_rate: float | None, mapper: Any = map) -> None:
-        self._recognizer, self._samp_rate, self._map = recognizer, samp_rate, mapper
+    def __init__(self, recognizer: "Recognizer", samp_rate: float | None, crew: Crew) -> None:
+        self._recognizer, self._samp_rate, self._crew = recognizer, samp_rate, crew
         self._views: dict[int, dict[int, _View]] = {}
 
     def add(self, looks: Sequence[tuple[int, int, Samples]]) -> list[Floats]:
@@ -54,7 +55,7 @@ class Views:
             return []
         joined = np.concatenate([windows for *_, windows in looks])
         batches = [joined[first : first + _BATCH] for first in range(0, len(joined), _BATCH)]
-        observed = np.concatenate(list(self._map(self._recognizer.observe, batches)))
+        observed = np.concatenate(self._crew.map(self._recognizer.observe, batches))
         parts = np.split(observed, np.cumsum([len(windows) for *_, windows in looks])[:-1])
         changed: dict[int, list[_View]] = {}
         for (key, factor, _), rows in zip(looks, parts, strict=True):
