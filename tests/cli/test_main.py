@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from ast import literal_eval
 
 from gnuradio.fsmr.cli.main import COMMANDS
 
@@ -32,3 +34,11 @@ def test_the_light_install_classifies_and_says_what_a_cluster_needs(tmp_path):
 
 def test_the_version_is_printed():
     assert fsmr("--version").stdout.startswith("gr-fsmr 0.")
+
+
+def test_no_pool_of_blas_threads_spins_beside_a_command(tmp_path):
+    pools = "import atexit, threadpoolctl; atexit.register(lambda: print(threadpoolctl.threadpool_info()))\n"
+    plain = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    command = [sys.executable, "-c", pools + LIGHT, "scan", burst_file(tmp_path)]
+    printed = subprocess.run(command, capture_output=True, text=True, env=plain, check=True).stdout
+    assert {pool["num_threads"] for pool in literal_eval(printed.splitlines()[-1]) if pool["user_api"] == "blas"} == {1}

@@ -1,7 +1,6 @@
 """The entry point: it loads the one command that was asked for, and turns refusals into one line."""
 
 import logging
-import os
 import sys
 from importlib import import_module
 
@@ -72,8 +71,6 @@ def _root(version: bool = typer.Option(False, "--version", help="Print the versi
 
 
 def main() -> None:
-    # The matrices are small: a pool of BLAS threads would only spin. --jobs is the way to use more cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sweep_rarely()
     logging.basicConfig(format="fsmr: %(message)s")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

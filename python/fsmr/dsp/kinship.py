@@ -7,6 +7,8 @@ Starting together proves nothing, since independent signals do that too; each ru
 from enum import Enum
 
 import numpy as np
+from numba import njit
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from .arrays import Floats, Mask
@@ -144,7 +146,17 @@ class Kinship:
 
     def _level(self, band: Band, rows: Mask) -> Floats:
         bins = band.bins(self._grid.size)
-        return rows.astype(np.float32) @ self._cells[:, bins] / rows.sum() / self._floor[bins]
+        return _mean_of(self._cells, rows, bins) / self._floor[bins]
+
+
+@njit(cache=True, nogil=True)
+def _mean_of(cells: Floats, rows: Mask, bins: NDArray[np.intp]) -> Floats:
+    """`cells[rows][:, bins].mean(axis=0)`, which would copy whole rows."""
+    total = np.zeros(len(bins), np.float32)
+    for row in range(len(cells)):
+        for k in range(len(bins) if rows[row] else 0):
+            total[k] += cells[row, bins[k]]
+    return total / np.float32(rows.sum())
 
 
 def _within(track: Track, other: Track) -> bool:

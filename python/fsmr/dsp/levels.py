@@ -62,9 +62,10 @@ def fill_dropouts(samples: Samples, offset: complex) -> bool:
     blocks = samples[: len(samples) // _DROPOUT_SAMPLES * _DROPOUT_SAMPLES].reshape(-1, _DROPOUT_SAMPLES)
     if blocks[::_DROPOUT_PROBE, 0].all():
         return False
-    dead = ~blocks.any(axis=1)
+    suspects = np.flatnonzero(blocks[:, 0] == 0)  # with 8 bits, noise too has its zeros
+    dead = suspects[~blocks[suspects].any(axis=1)]
     blocks[dead] = offset
-    return bool(dead.mean() > 0.9)
+    return len(dead) > 0.9 * len(blocks)
 
 
 def starved_step(samples: Samples) -> float:
