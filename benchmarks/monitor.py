@@ -27,7 +27,10 @@ class Flowgraph:
         self.graph, self.monitor = gr.top_block(), fsmr.monitor(**options)
         self.head = blocks.head(gr.sizeof_gr_complex, count)
         throttle = [blocks.throttle(gr.sizeof_gr_complex, options["samp_rate"])] if pace else []
-        self.graph.connect(blocks.vector_source_c(samples, True), self.head, *throttle, self.monitor)
+        source = blocks.vector_source_c(samples, True)
+        for block in (source, self.head) if pace else ():  # a radio's driver too hands over milliseconds at a time
+            block.set_min_output_buffer(0, 1 << 17)
+        self.graph.connect(source, self.head, *throttle, self.monitor)
         if pdus:
             self.graph.msg_connect(self.monitor, "pdus", pdu.pdu_remove(pmt.intern("id")), "pdus")
 

@@ -51,3 +51,13 @@ def test_a_stream_gives_the_same_samples_however_it_is_cut(factor, width):
     pieces = [extractor.feed(piece) for piece in np.split(samples, np.sort(rng.integers(0, len(samples), 60)))]
     whole = extract(samples, Band(0.123, width), factor)
     np.testing.assert_array_equal(np.concatenate([*pieces, extractor.finish()]), whole)
+
+
+@pytest.mark.parametrize("factor", [1, 4, 512])
+@pytest.mark.parametrize("count", [3000, 100_000])
+def test_all_beyond_the_ends_counts_as_zero(factor, count):
+    samples = np.random.default_rng(count).normal(size=2 * count).astype(np.float32).view(np.complex64)
+    band, room = Band(0.123, 0.2 / factor), 50 * factor
+    for start, stop in ((0, count), (0, count // 2), (count // 2, count)):
+        padded = extract(np.pad(samples, room), band, factor, room + start, room + stop)
+        np.testing.assert_array_equal(extract(samples, band, factor, start, stop), padded)

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
@@ -16,6 +17,7 @@ _ALIAS_SPAN = 8
 _CHANNEL_SPAN = 64
 _CHANNEL_EDGE = 4.2 / _CHANNEL_SPAN  # Kaiser's formula for the transition's width
 _RUN = 2048  # floats filtered at a time, so that they stay in the cache
+_WORTH_SPARING = 1 << 15  # samples: fewer are copied sooner than filtered in three parts
 _PHASOR_RUN = 64  # the mixer's phase is computed afresh this often, at fixed places, so chunking cannot change it
 
 
@@ -123,16 +125,30 @@ class Channel:
 
     def take(self, samples: Samples, first: int, count: int, origin: int = 0) -> Samples:
         """`count` outputs from output `first` on. `samples` begin at input `origin`; outside them all is zero."""
-        start = first * self.factor - self.reach - origin
-        stop = start + max(count - 1, 0) * self.factor + 2 * self.reach + 1
-        inside = np.ascontiguousarray(samples[max(start, 0) : max(stop, 0)], np.complex64)
-        if len(inside) < stop - start:
-            padded = np.zeros(stop - start, np.complex64)
-            padded[max(-start, 0) :][: len(inside)] = inside
-            inside = padded
-        zoomed = self._decimate(inside)
+        start, factor = first * self.factor - self.reach - origin, self.factor
+        outputs, taps = max(count, 1) + 2 * self._sharpen.reach, 2 * self._decimate.reach + 1
+
+        def decimated(low: int, high: int) -> Samples:
+            return self._decimate(_stretch(samples, start + low * factor, start + (high - 1) * factor + taps))
+
+        # Only the outputs that reach past an end need a padded copy. A narrow signal's window is megabytes of input.
+        inner = max(0, -(start // factor)), min(outputs, (len(samples) - start - taps) // factor + 1)
+        if inner == (0, outputs) or (inner[1] - inner[0]) * factor < _WORTH_SPARING:
+            zoomed = decimated(0, outputs)
+        else:
+            zoomed = np.concatenate([decimated(*run) for run in pairwise((0, *inner, outputs))])
         _mix_down(zoomed, self.band.center * self.factor, first - self._sharpen.reach)
         return (self._sharpen(zoomed) if self._sharpen.reach else zoomed)[:count]
+
+
+def _stretch(samples: Samples, start: int, stop: int) -> Samples:
+    """`samples[start:stop]`, with zeros for what lies outside them."""
+    inside = np.ascontiguousarray(samples[max(start, 0) : max(stop, 0)], np.complex64)
+    if len(inside) >= stop - start:
+        return inside
+    padded = np.zeros(stop - start, np.complex64)
+    padded[max(-start, 0) :][: len(inside)] = inside
+    return padded
 
 
 def extract(samples: Samples, band: Band, factor: int, start: int = 0, stop: int | None = None) -> Samples:

@@ -13,6 +13,8 @@ from typing import Any
 GAIN_SHARE = 0.6  # of its range by default: 30 dB on an RTL-SDR. Automatic gain would move the noise floor
 _STOP_S = 2
 _BUFFER_S, _MOST_BUFFERED = 0.5, 1 << 23  # for the moments in which the reader is not running
+_CHUNK_S = 0.004  # that a block handles at once. With GNU Radio's usual 4096 samples, 20 MS/s costs half a core
+_SAMPLE_BYTES, _LEAST_CHUNK = 8, 4096
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,6 +114,8 @@ def serve(control: Connection, outlet: int) -> None:
     """Answer the settings with the rate and the limits, and each frequency with the true one. Text is a refusal."""
     settings: Settings = control.recv()
     graph: Any = None
+    chunk = max(round(_CHUNK_S * settings.samp_rate), _LEAST_CHUNK)
+    os.environ["GR_CONF_DEFAULT_BUFFER_SIZE"] = str(_SAMPLE_BYTES * min(chunk, _MOST_BUFFERED))  # read on import
     try:
         from gnuradio import blocks, gr
 
