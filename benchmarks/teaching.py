@@ -14,7 +14,7 @@ from gnuradio.fsmr.recognition.lessons import examples_from
 from gnuradio.fsmr.survey.grouping import group_signals
 from gnuradio.fsmr.survey.untaught import untaught_signals
 from gnuradio.fsmr.synth.chance import log_uniform
-from gnuradio.fsmr.synth.keying import draw_keyed
+from gnuradio.fsmr.synth.modulations.keying import draw_keyed
 from gnuradio.fsmr.synth.receptions import receive
 from gnuradio.fsmr.synth.scenes import Placement, place, render
 from gnuradio.fsmr.synth.transmitters import draw_transmitter

@@ -24,10 +24,9 @@ parameters:
 - id: head
   label: Head
   category: Model
-  dtype: enum
+  dtype: string
   default: knn
   options: [knn, prototype, svm, tree, forest, relation]
-  option_labels: [Nearest neighbour, Prototype, SVM, Decision tree, Random forest, Relation network]
   hide: part
 - id: backbone
   label: Backbone
@@ -62,7 +61,7 @@ templates:
   imports: from gnuradio import fsmr
   make: |-
     fsmr.classifier(smoothing=${smoothing}, samp_rate=${samp_rate}, center_freq=${center_freq},
-        library=${library}, head='${head}', backbone=${backbone}, runtime='${runtime}')
+        library=${library}, head=${head}, backbone=${backbone}, runtime='${runtime}')
   callbacks:
   - set_samp_rate(${samp_rate})
   - set_center_freq(${center_freq})

@@ -42,10 +42,9 @@ parameters:
 - id: head
   label: Head
   category: Model
-  dtype: enum
+  dtype: string
   default: knn
   options: [knn, prototype, svm, tree, forest, relation]
-  option_labels: [Nearest neighbour, Prototype, SVM, Decision tree, Random forest, Relation]
   hide: part
 - id: backbone
   label: Backbone
@@ -85,7 +84,7 @@ asserts:
 templates:
   imports: from gnuradio import fsmr
   make: |-
-    fsmr.monitor(samp_rate=${samp_rate}, center_freq=${center_freq}, library=${library}, head='${head}',
+    fsmr.monitor(samp_rate=${samp_rate}, center_freq=${center_freq}, library=${library}, head=${head},
         backbone=${backbone}, runtime='${runtime}', ignore=${ignore}, clip_samples=${clip_samples}, shed=${shed},
         threads=${threads})
   callbacks:

@@ -33,10 +33,9 @@ parameters:
 - id: head
   label: Head
   category: Model
-  dtype: enum
+  dtype: string
   default: knn
   options: [knn, prototype, svm, tree, forest, relation]
-  option_labels: [Nearest neighbour, Prototype, SVM, Decision tree, Random forest, Relation network]
   hide: part
 - id: backbone
   label: Backbone
@@ -80,7 +79,7 @@ templates:
   imports: from gnuradio import fsmr
   make: |-
     fsmr.trainer(${library}, stream=${stream}, samp_rate=${samp_rate}, center_freq=${center_freq},
-        head='${head}', backbone=${backbone}, runtime='${runtime}')
+        head=${head}, backbone=${backbone}, runtime='${runtime}')
     self.${id}.set_button(${button}, ${name})
   callbacks:
   - set_samp_rate(${samp_rate})

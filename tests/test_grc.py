@@ -8,7 +8,7 @@ from unittest.mock import Mock
 import pytest
 import yaml
 from gnuradio import blocks, fsmr, gr
-from gnuradio.fsmr.recognition.heads import HEADS, RELATION
+from gnuradio.fsmr.recognition import heads
 from gnuradio.grc.core.platform import Platform
 
 from tests.support.desktop import application
@@ -53,7 +53,7 @@ def test_it_stands_in_the_category_and_documents_its_ports_and_parameters(key):
         assert port.get("id", "") in text
     for parameter in definition["parameters"]:
         assert parameter["id"] == "gui_hint" or re.sub(r" \(.*", "", parameter["label"]) in text
-        assert parameter["id"] != "head" or set(parameter["options"]) - {RELATION} == set(HEADS)
+        assert parameter["id"] != "head" or set(parameter["options"]) <= set(heads.NAMES)
 
 
 @each_block
@@ -81,3 +81,10 @@ def test_its_defaults_make_a_block_with_its_ports_and_callbacks(key, companion, 
 @pytest.mark.parametrize("key", [key for key in DEFINITIONS if "samp_rate" in str(DEFINITIONS[key]["parameters"])])
 def test_a_negative_rate_is_caught_before_it_runs(key, companion):
     assert placed(companion, key, samp_rate="-1")[1]
+
+
+@pytest.mark.parametrize("head", [*heads.NAMES, "newer"])
+def test_a_head_may_be_chosen_or_typed(head, companion):
+    block, errors = placed(companion, "fsmr_classifier", head=head)
+    assert not errors
+    assert f"head='{head}'" in block.templates.render("make")

@@ -134,7 +134,8 @@ def test_a_bad_backbone_is_refused_when_the_block_is_made(tmp_path):
         fsmr.classifier(backbone=tmp_path / "model.pt")
 
 
-def test_no_pool_of_blas_threads_spins_beside_the_block():
+@pytest.mark.parametrize("block", ["classifier", "pdu_classifier", "trainer"])
+def test_no_pool_of_blas_threads_spins_beside_a_block(block):
     with threadpool_limits(2, "blas"):
-        fsmr.classifier()
+        getattr(fsmr, block)(library=fsmr.Library())
         assert {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"} == {1}

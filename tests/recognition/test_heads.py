@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from gnuradio.fsmr import FsmrError, Library, Recognizer
-from gnuradio.fsmr.recognition.heads import HEADS, Relation, fit_head
+from gnuradio.fsmr.recognition.heads import HEADS, fit_head
+from gnuradio.fsmr.recognition.heads.relation import Relation
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 
 every_head = pytest.mark.parametrize("head", HEADS)

@@ -13,7 +13,7 @@ from gnuradio.fsmr.dsp.extraction import extract
 from gnuradio.fsmr.dsp.windows import cut
 from gnuradio.fsmr.recognition.heads import HEADS
 from gnuradio.fsmr.synth.chance import white_noise
-from gnuradio.fsmr.synth.linear import draw_linear
+from gnuradio.fsmr.synth.modulations.linear import draw_linear
 
 from tests.support.devices import DOORBELL, GARAGE, METER, WEATHER, record, remote, sensor
 

@@ -5,13 +5,13 @@ import pytest
 from gnuradio import analog, blocks, digital
 from gnuradio.filter import firdes
 from gnuradio.fsmr.synth import messages
-from gnuradio.fsmr.synth.analog import Am, Broadcast, Fm
-from gnuradio.fsmr.synth.chirp import Chirp
 from gnuradio.fsmr.synth.constellations import CONSTELLATIONS
-from gnuradio.fsmr.synth.fsk import Fsk
-from gnuradio.fsmr.synth.keying import Keyed
-from gnuradio.fsmr.synth.linear import Linear
-from gnuradio.fsmr.synth.ofdm import Ofdm
+from gnuradio.fsmr.synth.modulations.analog import Am, Broadcast, Fm
+from gnuradio.fsmr.synth.modulations.chirp import Chirp
+from gnuradio.fsmr.synth.modulations.fsk import Fsk
+from gnuradio.fsmr.synth.modulations.keying import Keyed
+from gnuradio.fsmr.synth.modulations.linear import Linear
+from gnuradio.fsmr.synth.modulations.ofdm import Ofdm
 from gnuradio.fsmr.synth.pulses import INTERPOLATOR, STEPS, Pulse, rectangle, stretch
 from scipy.signal import welch
 from scipy.stats import wasserstein_distance

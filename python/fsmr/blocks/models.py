@@ -16,9 +16,13 @@ def block_recognizer(
     if not isinstance(library, Library):
         library = Library(library) if library else None
     recognizer = Recognizer(library, head=head, backbone=backbone or None, runtime=runtime)
-    # Between our small products, BLAS's pool would spin on every core that the other blocks need.
-    threadpool_limits(1, "blas")
+    rest_blas()
     return recognizer
+
+
+def rest_blas() -> None:
+    """Between our small products, BLAS's pool would spin on every core that the other blocks need."""
+    threadpool_limits(1, "blas")
 
 
 def warn_if_missing(block: Any, recognizer: Recognizer) -> None:

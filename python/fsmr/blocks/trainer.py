@@ -19,6 +19,7 @@ from ..recognition.examples import check_label
 from ..recognition.library import Library
 from ..tuning import Tuning
 from .messages import PDUS, Pmt, lookup, metadata, parse_pdu, refusing, scalar, to_dict
+from .models import rest_blas
 from .stream import StreamBlock, StreamCore
 from .tuning_tags import parameter, pdu_tuning
 
@@ -161,6 +162,7 @@ class trainer(StreamBlock):
             raise FsmrError("trainer: it has no library; name a file to teach into, such as site.fsmr")
         target = library if isinstance(library, Library) else Library(library)
         desk = _Desk(Trainer(target, load_backbone(backbone or None, runtime), head))
+        rest_blas()
         if stream:
             super().__init__(_StreamCore(desk, samp_rate, center_freq))
         else:

@@ -11,6 +11,7 @@ from typer import Argument, BadParameter, Option
 
 from ..errors import FsmrError
 from ..io import Recording, Source, open_recording, open_source, parse_quantity
+from ..recognition import heads
 from .progress import announce_compiling
 
 if TYPE_CHECKING:
@@ -37,9 +38,7 @@ def _hertz(least: float) -> Callable[[str], float]:
 
 
 LibraryOption = Annotated[Path | None, Option("--library", "-l", metavar="FILE", help="A library of taught signals.")]
-HeadOption = Annotated[
-    str, Option(metavar="NAME", help="How taught labels are chosen: knn, prototype, svm, tree, forest, relation.")
-]
+HeadOption = Annotated[str, Option(metavar="NAME", help=f"How taught labels are chosen: {', '.join(heads.NAMES)}.")]
 BackboneOption = Annotated[Path | None, Option(metavar="FILE", help="A backbone in place of the shipped one.")]
 RuntimeOption = Annotated[str, Option(metavar="NAME", help="What runs the backbone: auto, onnx, torch or cuda.")]
 FormatOption = Annotated[

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+
+from .arrays import Indices
 
 # A zoomed signal fills between half this share of the new rate and this share: enough samples a symbol to see
 # its shape, and enough symbols in a window to see its alphabet.
@@ -36,7 +37,7 @@ class Band:
         reach = (self.width + other.width) / 2 - abs((self.center - other.center + 0.5) % 1.0 - 0.5)
         return min(reach, self.width, other.width)
 
-    def bins(self, size: int) -> NDArray[np.intp]:
+    def bins(self, size: int) -> Indices:
         """Its bins, at least one, in a spectrum of `size` that has 0 Hz in the middle."""
         return np.arange(round((self.low + 0.5) * size), round((self.high + 0.5) * size) + 1)[:size] % size
 

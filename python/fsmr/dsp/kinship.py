@@ -8,10 +8,9 @@ from enum import Enum
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from .arrays import Floats, Mask
+from .arrays import Floats, Indices, Mask
 from .band import Band, wrap
 from .grid import Grid
 from .tracks import Track
@@ -150,7 +149,7 @@ class Kinship:
 
 
 @njit(cache=True, nogil=True)
-def _mean_of(cells: Floats, rows: Mask, bins: NDArray[np.intp]) -> Floats:
+def _mean_of(cells: Floats, rows: Mask, bins: Indices) -> Floats:
     """`cells[rows][:, bins].mean(axis=0)`, which would copy whole rows."""
     total = np.zeros(len(bins), np.float32)
     for row in range(len(cells)):

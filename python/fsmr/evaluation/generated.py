@@ -13,9 +13,10 @@ from ..io.labelled.signals import Signals, windows_of
 from ..labels import MODULATIONS, NOISE
 from ..synth.chance import log_uniform
 from ..synth.constellations import CONSTELLATIONS
+from ..synth.modulations import Transmitter
 from ..synth.receptions import receive
 from ..synth.scenes import Placement, render
-from ..synth.transmitters import Transmitter, draw_transmitter, retimed
+from ..synth.transmitters import draw_transmitter, retimed
 
 STREAM = 2**32  # beside the seed, so that no seed repeats a training run's signals
 WIDTHS = 1 / 12, 1 / 3  # shares of the band, as zooming leaves them

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dsp.arrays import Samples
+from ..dsp.arrays import Indices, Samples
 from ..dsp.windows import WINDOW
 from ..errors import FsmrError
 
@@ -33,10 +33,10 @@ class RadioML:
             if not count or shapes != [(count, WINDOW, 2), (count, len(CLASSES)), (count, 1)]:
                 raise FsmrError(f"{path}: X, Y and Z are not (n, {WINDOW}, 2), (n, 24) and (n, 1); {_REMEDY}")
             columns = [file["Y"][start : start + _BLOCK].argmax(axis=1) for start in range(0, count, _BLOCK)]
-            self.classes: NDArray[np.intp] = np.concatenate(columns)  # places in CLASSES
+            self.classes: Indices = np.concatenate(columns)  # places in CLASSES
             self.snrs_db: NDArray[Any] = file["Z"][:][:, 0]
 
-    def read(self, rows: NDArray[np.intp]) -> Samples:
+    def read(self, rows: Indices) -> Samples:
         """The frames of `rows`, which ascend, as (n, WINDOW)."""
         with self._open() as file:
             runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)

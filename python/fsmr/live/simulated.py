@@ -9,16 +9,16 @@ import numpy as np
 from ..dsp.arrays import Samples
 from ..errors import FsmrError
 from ..synth import messages
-from ..synth.analog import Fm
 from ..synth.chance import white_noise
-from ..synth.chirp import Chirp
 from ..synth.constellations import CONSTELLATIONS
-from ..synth.fsk import Fsk
-from ..synth.keying import Keyed
-from ..synth.linear import Linear
+from ..synth.modulations import Transmitter
+from ..synth.modulations.analog import Fm
+from ..synth.modulations.chirp import Chirp
+from ..synth.modulations.fsk import Fsk
+from ..synth.modulations.keying import Keyed
+from ..synth.modulations.linear import Linear
 from ..synth.pulses import INTERPOLATOR, Pulse, stretch
 from ..synth.scenes import NOISE_DB
-from ..synth.transmitters import Transmitter
 from ..synth.waves import amplitude, shift, unit_power
 from ..tuning import Tuning
 from .timing import PIECE_S, paced

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dsp.arrays import Floats
+from ..dsp.arrays import Floats, Indices
 from ..dsp.windows import WINDOW
-from .heads import RELATION, Head, Indices, Nearest, Relation, fit_head, label_means
+from .heads import RELATION, Head, fit_head
+from .heads.knn import Nearest
+from .heads.prototype import label_means
+from .heads.relation import Relation
 from .matching import Matching, softplus
 from .reach import Label
 from .traits import Comparison, Traits, unit

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..dsp.arrays import Floats
+from ..dsp.arrays import Floats, Indices
 from ..dsp.pulse_lengths import BINS
 from ..labels import FAMILIES
-from .heads import Indices
 
 FAMILY_NAMES = tuple(FAMILIES)
 KEYED = FAMILY_NAMES.index("amplitude")

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ..dsp.arrays import Samples
-from ..recognition.heads import Indices
+from ..dsp.arrays import Indices, Samples
 
 
 @dataclass(frozen=True)

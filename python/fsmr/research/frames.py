@@ -6,11 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from ..dsp.arrays import Samples
+from ..dsp.arrays import Indices, Samples
 from ..dsp.windows import WINDOW
 from ..errors import FsmrError
 from ..io.radioml import CLASSES, RadioML
-from ..recognition.heads import Indices
 from .generated import generate_cell
 
 

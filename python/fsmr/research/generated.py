@@ -6,14 +6,14 @@ from numpy.random import Generator
 from ..dsp.arrays import Samples
 from ..dsp.windows import WINDOW
 from ..synth import channel
-from ..synth.analog import Am, Fm
 from ..synth.chance import pick, white_noise
 from ..synth.constellations import CONSTELLATIONS
-from ..synth.fsk import Fsk
-from ..synth.linear import Linear
 from ..synth.messages import music
+from ..synth.modulations import Transmitter
+from ..synth.modulations.analog import Am, Fm
+from ..synth.modulations.fsk import Fsk
+from ..synth.modulations.linear import Linear
 from ..synth.pulses import Pulse
-from ..synth.transmitters import Transmitter
 from ..synth.waves import amplitude, shift, unit_power
 
 SPS = 8

@@ -9,10 +9,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from ..dsp.arrays import Floats, Samples
+from ..dsp.arrays import Floats, Indices, Samples
 from ..dsp.windows import WINDOW, replicate
 from ..recognition.backbone import Backbone
-from ..recognition.heads import Indices
 from .budgets import HtlBudget
 from .episodes import Episodes, compact, draw_episodes
 from .frames import Dataset, Frames, load_frames

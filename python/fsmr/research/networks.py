@@ -9,8 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from ..dsp.arrays import Floats, Samples
-from ..recognition.heads import Indices
+from ..dsp.arrays import Floats, Indices, Samples
 from ..recognition.torchscript import torchscript
 from ..training.loop import best_device, fit, mixed_precision
 from .episodes import Episodes, draw_episodes

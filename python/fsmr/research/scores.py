@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from ..dsp.arrays import Samples
-from ..recognition.heads import Indices
+from ..dsp.arrays import Indices, Samples
 from .episodes import Episodes
 
 Score = dict[str, Any]  # as results.json holds it

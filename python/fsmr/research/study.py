@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 import torch
 from torch import nn
 
+from ..dsp.arrays import Indices
 from ..errors import FsmrError
-from ..recognition.heads import Indices
 from ..training.loop import best_device
 from .budgets import Budget
 from .frames import Dataset

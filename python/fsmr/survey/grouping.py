@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
-from ..dsp.arrays import Floats
+from ..dsp.arrays import Floats, Indices
 from ..errors import FsmrError
 from ..labels import CARRIER
 from ..recognition.backbone import Backbone
 from ..recognition.examples import Entry, Example
-from ..recognition.heads import Indices, label_means
+from ..recognition.heads.prototype import label_means
 from ..recognition.lessons import MOST_STRETCHES, spread
 from ..recognition.library import Library
 from ..recognition.views import Views

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..dsp.arrays import Floats
+from ..dsp.arrays import Floats, Indices
 from ..recognition.clips import USUAL_FILL
 from ..recognition.examples import Entry
-from ..recognition.heads import Indices
 from ..recognition.matching import matching_of
 from ..recognition.traits import Traits, compare
 from ..recognition.views import Views

@@ -11,7 +11,8 @@ from ..labels import CARRIER, MODULATIONS, NOISE, UNKNOWN
 from . import channel, receiver
 from .chance import log_uniform, pick, pick_weighted, white_noise
 from .messages import wander
-from .transmitters import Transmitter, draw_transmitter
+from .modulations import Transmitter
+from .transmitters import draw_transmitter
 from .waves import amplitude, phasor, power, shift, unit_power
 
 MARGIN = 64  # samples either side of a window, cut off after filtering

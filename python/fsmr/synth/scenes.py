@@ -8,8 +8,9 @@ from numpy.random import Generator
 
 from ..dsp.arrays import Samples
 from .chance import log_uniform, pick, white_noise
+from .modulations import Transmitter
 from .pulses import INTERPOLATOR, stretch
-from .transmitters import Transmitter, draw_transmitter
+from .transmitters import draw_transmitter
 from .waves import amplitude, shift, unit_power
 
 NOISE_DB = -40.0  # relative to full scale, which leaves room for many strong signals

@@ -13,8 +13,9 @@ from ..dsp.conditioning import condition, usable_powers
 from ..dsp.windows import WINDOW, replicate
 from ..labels import MODULATIONS, NOISE, UNKNOWN
 from ..synth.chance import log_uniform, pick_weighted, white_noise
+from ..synth.modulations import NARROWEST
 from ..synth.receptions import draw_source, receive
-from ..synth.transmitters import NARROWEST, draw_transmitter, retimed
+from ..synth.transmitters import draw_transmitter, retimed
 from ..synth.waves import amplitude, unit_power
 
 BUILT_IN = (*MODULATIONS, NOISE, UNKNOWN)

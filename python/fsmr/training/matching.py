@@ -14,8 +14,9 @@ from ..labels import FAMILY_OF, MODULATIONS
 from ..recognition.matching import Matching, softplus
 from ..recognition.traits import FAMILY_NAMES, Comparison, Traits, compare, traits_of, unit
 from ..synth.chance import log_uniform
+from ..synth.modulations import Transmitter
 from ..synth.receptions import receive
-from ..synth.transmitters import Transmitter, draw_transmitter
+from ..synth.transmitters import draw_transmitter
 
 # All bare carriers are one transmitter. Remotes and sensors are what users teach most, so they count several times,
 # and so do the families that have one label.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...dsp.arrays import Samples
+from ...dsp.arrays import Indices, Samples
 from ...dsp.windows import WINDOW
 from ...errors import FsmrError
 from ..radioml import CLASSES
@@ -105,7 +105,7 @@ def _complex(block: NDArray[Any]) -> Samples:
     return block
 
 
-def _column(array: Any, rows: NDArray[np.intp]) -> NDArray[Any]:
+def _column(array: Any, rows: Indices) -> NDArray[Any]:
     blocks = np.split(rows, np.flatnonzero(np.diff(rows // _BLOCK)) + 1)
     return np.concatenate([array[block[0] : block[-1] + 1][block - block[0]] for block in blocks])
 

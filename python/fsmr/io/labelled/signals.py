@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...dsp.arrays import Samples
+from ...dsp.arrays import Indices, Samples
 from ...dsp.windows import WINDOW, replicate
 
 
@@ -19,7 +19,7 @@ class Signals:
     samp_rate: float | None = None  # of the windows
 
 
-def chosen(count: int, most: int) -> NDArray[np.intp]:
+def chosen(count: int, most: int) -> Indices:
     """Ascending rows. They are drawn at random, since files are sorted by class and SNR in cycles of any length."""
     return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
 

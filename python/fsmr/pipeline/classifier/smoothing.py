@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ...dsp.arrays import Floats, Mask
+from ...dsp.arrays import Floats, Indices, Mask
 from ...labels import CARRIER, FAMILIES, NOISE
 from ..stamper import Finding
 
@@ -87,7 +87,7 @@ class Smoother:
                 cuts |= {a, b}
         return cuts
 
-    def _changes(self, result: "Result", windows: NDArray[np.intp]) -> list[int]:
+    def _changes(self, result: "Result", windows: Indices) -> list[int]:
         """Where the modulation changes."""
         if not len(windows):
             return []

@@ -4,9 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import one_hot
 
-from ...dsp.arrays import Samples
+from ...dsp.arrays import Indices, Samples
 from ...dsp.windows import WINDOW
-from ...recognition.heads import Indices
 from ..episodes import Episodes
 from .scratch import from_scratch
 

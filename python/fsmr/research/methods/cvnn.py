@@ -2,8 +2,7 @@
 
 from torch import nn
 
-from ...dsp.arrays import Samples
-from ...recognition.heads import Indices
+from ...dsp.arrays import Indices, Samples
 from ..episodes import Episodes
 from ..networks import Run, apply
 from .complex_layers import WIDTH, PooledEncoder

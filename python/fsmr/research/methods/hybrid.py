@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...dsp.arrays import Floats
-from ...recognition.heads import Head, Indices, fit_head
+from ...dsp.arrays import Floats, Indices
+from ...recognition.heads import Head, fit_head
 from ..episodes import Episodes
 
 CLASSIFIERS = {"HTL (DT)": "tree", "HTL (RF)": "forest", "HTL (SVM)": "svm", "HTL (KNN)": "knn"}

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from ...dsp.arrays import Indices
 from ...dsp.conditioning.layout import FRONT_END
 from ...dsp.windows import WINDOW
 from ...recognition.backbone import Backbone, load_backbone
 from ...recognition.card import Archive, Card
-from ...recognition.heads import Indices
 from ...training.data import Labelled
 from ...training.integer import IntegerNetwork
 from ...training.network import CLASS_SIZE, TRANSMITTER_SIZE

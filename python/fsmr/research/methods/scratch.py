@@ -6,8 +6,7 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from ...dsp.arrays import Samples
-from ...recognition.heads import Indices
+from ...dsp.arrays import Indices, Samples
 from ..episodes import Episodes
 from ..networks import Run, Windows, apply, on_device
 

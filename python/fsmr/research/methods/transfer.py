@@ -4,8 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from ...dsp.arrays import Floats
-from ...recognition.heads import Indices
+from ...dsp.arrays import Floats, Indices
 from ..episodes import Episodes
 from ..networks import Run, on_device
 from .scratch import EPOCHS

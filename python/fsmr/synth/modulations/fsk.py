@@ -6,11 +6,11 @@ import numpy as np
 from numpy.random import Generator
 from scipy.signal import lfilter
 
-from ..dsp.arrays import Samples
-from .chance import log_uniform, pick
-from .payloads import Style, draw_style, payload
-from .pulses import Pulse, rectangle
-from .waves import phasor
+from ...dsp.arrays import Samples
+from ..chance import log_uniform, pick
+from ..payloads import Style, draw_style, payload
+from ..pulses import Pulse, rectangle
+from ..waves import phasor
 
 ORDERS = {"2FSK": 2, "GFSK": 2, "GMSK": 2, "4FSK": 4, "8FSK": 8}
 SYMBOLS_A_WINDOW = 3  # two tones need a few symbols to show; more tones need as many each
@@ -66,3 +66,6 @@ def draw_fsk(label: str, bandwidth: float, rng: Generator) -> Fsk:
     edges = rectangle(sps) if rng.random() < 0.6 else Pulse("gaussian", log_uniform(rng, 1, 4))
     ringing = rng.uniform(0.15, 0.7) if rng.random() < 0.15 else 0.0
     return Fsk(label, sps, index, edges, draw_style(order, rng), ringing, index > 1.5 and rng.random() < 0.06)
+
+
+DRAWERS = dict.fromkeys(ORDERS, draw_fsk)

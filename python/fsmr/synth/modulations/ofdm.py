@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft
 
-from ..dsp.arrays import Samples
-from .chance import log_uniform, pick
-from .constellations import CONSTELLATIONS
-from .pulses import INTERPOLATOR, stretch
+from ...dsp.arrays import Samples
+from ..chance import log_uniform, pick
+from ..constellations import CONSTELLATIONS
+from ..pulses import INTERPOLATOR, stretch
 
 RESOURCE_BLOCK = 12  # carriers that a cellular scheduler switches together
 FULLEST = 0.84  # Wi-Fi's 53 of 64 carriers at its own rate; no receiver samples OFDM more tightly
@@ -72,3 +72,7 @@ def draw_ofdm(label: str, bandwidth: float, rng: Generator) -> Ofdm:
     prefix = int(size * pick(rng, (1 / 4, 1 / 4, 1 / 8, 1 / 16, rng.uniform(0, 0.4))))
     carriers, pilots = int(size * rng.uniform(0.5, 0.8)), pick(rng, (0, 0, 0, 8, 12))
     return Ofdm(bandwidth, size, carriers, prefix, points, pilots, centre_null=rng.random() < 0.5)
+
+
+DRAWERS = {"OFDM": draw_ofdm}
+WIDTHS = {"OFDM": {(1 / 20, 1 / 12): 0.05, (1 / 13, 0.45): 0.55, (0.45, 1.0): 0.4}}

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ..dsp.arrays import Samples
-from .chance import log_uniform, pick
-from .waves import phasor
+from ...dsp.arrays import Samples
+from ..chance import log_uniform, pick
+from ..waves import phasor
 
 SLOWEST_SWEEP = 3 / 1024**2  # cycles a sample, each sample: three bins a window. Slower is a drifting carrier
 
@@ -34,3 +34,6 @@ def draw_chirp(label: str, bandwidth: float, rng: Generator) -> Chirp:
     else:
         chips, shifted, falling = log_uniform(rng, 12, 4096), 0, pick(rng, (0, 0.5, 1))
     return Chirp(bandwidth, min(chips, bandwidth**2 / SLOWEST_SWEEP), shifted, falling)
+
+
+DRAWERS = {"CSS": draw_chirp}

@@ -6,10 +6,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy.signal import lfilter
 
-from ..dsp.arrays import Samples
-from .chance import log_uniform, pick
-from .payloads import payload
-from .waves import phasor
+from ...dsp.arrays import Samples
+from ..chance import log_uniform, pick
+from ..payloads import payload
+from ..waves import phasor
+from . import NARROWEST, Transmitter
+from .linear import draw_linear
 
 Code = tuple[tuple[float, float], tuple[float, float]]  # how long the two halves of a 0 and of a 1 last, in units
 
@@ -98,3 +100,13 @@ def draw_keyed(bandwidth: float, rng: Generator) -> Keyed:
         uneven_db=rng.uniform(0, 12) if unit < 6 and rng.random() < 0.3 else 0.0,
         coherent=rng.random() < 0.5,
     )
+
+
+def _draw_ook(label: str, bandwidth: float, rng: Generator) -> Transmitter:
+    shaped = rng.random() < 0.3 and bandwidth > NARROWEST
+    return draw_linear(label, bandwidth, rng) if shaped else draw_keyed(bandwidth, rng)
+
+
+DRAWERS = {"OOK": _draw_ook}
+# From 1400 samples a pulse to one.
+WIDTHS = {"OOK": {(1 / 700, 1 / 250): 0.05, (1 / 250, 1 / 12): 0.37, (1 / 13, 0.45): 0.43, (0.4, 2.0): 0.15}}

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft
 
-from ..dsp.arrays import Samples
-from . import messages
-from .chance import log_uniform, pick, pick_weighted
-from .messages import TOP, Message
-from .pulses import INTERPOLATOR, Pulse, stretch
-from .waves import Wave, phasor
+from ...dsp.arrays import Samples
+from .. import messages
+from ..chance import log_uniform, pick, pick_weighted
+from ..messages import TOP, Message
+from ..pulses import INTERPOLATOR, Pulse, stretch
+from ..waves import Wave, phasor
+from . import NARROWEST
 
 # ITU-R BS.450 and IEC 62106.
 BROADCAST_WIDTH_HZ, DEVIATION_HZ, AUDIO_HZ, PILOT_HZ, RDS_BAUD = 200e3, 75e3, 15e3, 19e3, 1187.5
@@ -122,3 +123,8 @@ def draw_fm(label: str, bandwidth: float, rng: Generator) -> Fm | Broadcast:
     weights = {messages.speech: 4.0, messages.music: 1.0} | {each: w * _busy(bandwidth) for each, w in loud.items()}
     index = log_uniform(rng, 0.6, 2.5) if rng.random() < 0.6 else log_uniform(rng, 1, 12)
     return Fm(bandwidth, pick_weighted(rng, weights), index, log_uniform(rng, 0.12, 1), pick(rng, (0, 0, 0.15)))
+
+
+DRAWERS = {"FM": draw_fm, **dict.fromkeys(("AM-DSB-WC", "AM-DSB-SC", "AM-SSB-WC", "AM-SSB-SC"), draw_am)}
+# Speech leaves most of its channel empty, so it is zoomed further than its nominal width suggests.
+WIDTHS = {label: {(NARROWEST, 1 / 12): 0.1, (1 / 13, 0.45): 0.5, (0.4, 1.25): 0.4} for label in DRAWERS}

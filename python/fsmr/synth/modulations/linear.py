@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ..dsp.arrays import Samples
-from .chance import log_uniform, pick
-from .constellations import CONSTELLATIONS
-from .payloads import Style, draw_style, payload
-from .pulses import Pulse, rectangle
-from .waves import phasor
+from ...dsp.arrays import Samples
+from ..chance import log_uniform, pick
+from ..constellations import CONSTELLATIONS
+from ..payloads import Style, draw_style, payload
+from ..pulses import Pulse, rectangle
+from ..waves import phasor
 
 MIN_SPS = 1.5
 
@@ -58,3 +58,6 @@ def _draw_pulse(label: str, order: int, bandwidth: float, rng: Generator) -> Pul
         return pick(rng, (rectangle(2 / bandwidth), Pulse("gaussian", log_uniform(rng, 0.4, 1.5))))
     roll_off = rng.uniform(0.1, 0.5) if rng.random() < 0.88 else rng.uniform(0.5, 1.0)
     return Pulse("root-raised-cosine" if rng.random() < 0.86 else "raised-cosine", roll_off)
+
+
+DRAWERS = {label: draw_linear for label in CONSTELLATIONS if label != "OOK"}  # which is mostly keyed, not shaped
