@@ -160,6 +160,23 @@ def test_a_csv_log_that_a_spreadsheet_saved_reads_the_same(tmp_path):
     assert make_report([saved], ALL).emitters[0].label == "=door"
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace(",", ", "),
+        lambda text: "sep=,\n" + text,
+        lambda text: "Roof, week 3\n\n" + text,
+        lambda text: ("Roof, week 3\n\n" + text).replace("\n", "\r\n"),
+        lambda text: text.replace("sample_rate", "Sample Rate"),
+    ],
+)
+def test_a_csv_log_that_was_edited_reads_the_same(tmp_path, edit):
+    log, edited = write_log(tmp_path / "a.csv", sensor()), tmp_path / "b.csv"
+    edited.write_bytes(edit(log.read_text()).encode())
+    assert make_report([edited], ALL) == make_report([log], ALL)
+
+
 def test_a_log_whose_times_a_spreadsheet_rewrote_is_refused(tmp_path):
     log = write_log(tmp_path / "a.csv", sensor())
     log.write_text(log.read_text().replace("2023-11-15T", "11/15/2023 "))

@@ -105,7 +105,8 @@ def _check(database: Database, log: Path) -> None:
         torn += count("(SELECT DISTINCT scan_id, file_id, line FROM reject_errors)")
     if torn > 1 and not count("reports WHERE sound"):
         raise FsmrError(
-            f"{log}: none of {torn:,} lines can be read; give the log as written, with plain numbers and times"
+            f"{log}: none of {torn:,} lines can be read: each needs an id, a label, "
+            "and plain numbers and ISO times, without thousands separators; give the log as it was written"
         )
     left_out = {
         "torn or unreadable lines": torn,

@@ -13,6 +13,7 @@ from ..io.outputs.log_file import log_files
 EVENTS, STATUSES = "events", "statuses"
 _ENDINGS = tuple(ending + packing for ending in (".jsonl", ".ndjson", ".json", ".csv") for packing in ("", ".gz"))
 _HEAD = 1 << 16
+_MOST_TITLES = 20  # lines that may stand above a CSV header
 _MOST_REJECTS = 10_000  # rows of a CSV file that are remembered as unreadable, to be counted
 _GZIP = b"\x1f\x8b"
 _MARKS = {EVENTS: {"id", "label", "bandwidth"}, STATUSES: {"analysed_s", "skipped_s"}}
@@ -33,6 +34,9 @@ class Layout:
     gzipped: bool
     separator: str = ""  # none in JSON
     header: tuple[str, ...] = ()
+    titles: int = 0  # lines above the header
+    padded: bool = False  # a space follows each separator
+    mac: bool = False  # lines end in a bare carriage return
 
 
 def find_logs(paths: Iterable[Path]) -> dict[Layout, list[Path]]:
@@ -52,7 +56,10 @@ def find_logs(paths: Iterable[Path]) -> dict[Layout, list[Path]]:
                 raise FsmrError(f"{file}: no such file; name a log that --output wrote, or its folder")
             layout = found[file.resolve()] = _layout(file)
             if layout is None and _head(file).strip():
-                raise FsmrError(f"{file}: not an event log; name a .jsonl or .csv file that --output wrote, in UTF-8")
+                raise FsmrError(
+                    f"{file}: not an event log: it has no CSV header, nor a line of one JSON object, with id, label "
+                    "and bandwidth; name a .jsonl or .csv file that --output wrote, in UTF-8"
+                )
     logs: dict[Layout, list[Path]] = {}
     for file, layout in found.items():
         if layout:
@@ -84,16 +91,18 @@ def _csv(source: str, layout: Layout, columns: dict[str, str]) -> str:
         if name not in layout.header:
             return f"NULL::{sql}"
         cell = f"c{layout.header.index(name)}"
+        cell = f"nullif(trim({cell}), '')" if layout.padded else cell
         if sql == "VARCHAR":  # the log guards spreadsheets against formulas with an apostrophe
             return f"if(starts_with({cell}, ''''), regexp_replace({cell}, '^''( *[-=+@\\t\\r])', '\\1'), {cell})"
         # Spreadsheets that separate by semicolons write decimal commas.
         return f"try_cast({cell if layout.separator == ',' else f'translate({cell}, chr(44), chr(46))'} AS {sql})"
 
     cells = {f"c{index}": "VARCHAR" for index in range(len(layout.header))}
+    lines = f"skip = {layout.titles}" + layout.mac * ", new_line = '\\r'"
     return (
         f"SELECT {', '.join(value(*column) for column in columns.items())} FROM read_csv({source}, columns = {cells}, "
         f"auto_detect = false, header = true, delim = '{layout.separator}', quote = '\"', escape = '\"', "
-        f"strict_mode = false, store_rejects = true, rejects_limit = {_MOST_REJECTS})"
+        f"{lines}, strict_mode = false, store_rejects = true, rejects_limit = {_MOST_REJECTS})"
     )
 
 
@@ -112,12 +121,14 @@ def _is_gzipped(file: Path) -> bool:
 
 def _layout(file: Path) -> Layout | None:
     """By the keys of the first whole record, or by the header: a name proves nothing."""
-    lines = _head(file).split("\n")
-    for separator in ",;\t":
-        header = tuple(name.strip(' "\r').lower() for name in lines[0].split(separator))
-        if kind := _kind(header):
-            return Layout(kind, _is_gzipped(file), separator, header)
-    for line in lines:
+    text = _head(file)
+    mac = "\r" in text and "\n" not in text
+    for titles, line in enumerate(text.split("\r" if mac else "\n")[:_MOST_TITLES]):
+        for separator in ",;\t":
+            header = tuple(name.strip(' "\r').lower().replace(" ", "_") for name in line.split(separator))
+            if kind := _kind(header):
+                return Layout(kind, _is_gzipped(file), separator, header, titles, f"{separator} " in line, mac)
+    for line in text.split("\n"):
         try:
             record = json.loads(line)
         except (ValueError, RecursionError):
