@@ -21,7 +21,8 @@ def rounds(trial: Trial) -> str:
     count, rng, memory, library = trial.scaled(500), np.random.default_rng(0), Memory(), trial.folder / "site.fsmr"
     period()[300_000:700_000].tofile(path := trial.folder / "a.cf32")
     graph, source = gr.top_block(), fsmr.recording_source(path, repeat=True)
-    classifier, monitor = fsmr.classifier(samp_rate=RATE, library=library), fsmr.monitor(RATE, library=library)
+    classifier = fsmr.classifier(samp_rate=RATE, library=library)
+    monitor = fsmr.monitor(RATE, library=library, threads=2)
     trainer, router = fsmr.trainer(library, samp_rate=RATE), fsmr.router(["fsk"], samp_rate=RATE)
     sinks = [fsmr.event_sink(target) for target in (trial.folder / "a.jsonl", "zmq://:0")]
     graph.connect(source, classifier, router, blocks.null_sink(8))

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import sigmf
 from gnuradio.fsmr.cli.main import build_app
@@ -80,3 +82,15 @@ def test_options_that_cannot_work_are_refused_with_a_remedy(recording, monkeypat
     monkeypatch.chdir(recording.parent)
     with pytest.raises(FsmrError, match=remedy):
         scan(recording, *options)
+
+
+@pytest.mark.parametrize("own", [True, False])
+def test_a_second_run_that_finds_nothing_takes_back_the_first_runs_annotations(recording, own):
+    meta = recording.with_suffix(".sigmf-meta")
+    scan(recording, "-o", "sigmf" if own else meta)
+    metadata = json.loads(meta.read_text())
+    assert len(metadata["annotations"]) == len(SCENE)
+    metadata["annotations"][0]["core:comment"] = "mine"
+    meta.write_text(json.dumps(metadata))
+    scan(recording, "-o", "sigmf" if own else meta, "--ignore", "433M:435M")
+    assert json.loads(meta.read_text())["annotations"] == metadata["annotations"][:1]

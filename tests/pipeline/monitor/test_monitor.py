@@ -34,6 +34,25 @@ def test_chunks_and_threads_change_nothing(options):
     assert reports(scene(), **options) == reports(scene())
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_threads_change_nothing_through_dropouts_retunes_and_lost_samples(seed):
+    rng = np.random.default_rng(seed)
+    band = np.tile(scene(), 3) + np.complex64(0.2)
+    for start in rng.integers(0, len(band), 12):
+        band[start : start + rng.integers(100, 30_000)] = 0
+    pieces = np.split(band, np.sort(rng.integers(0, len(band), 3)))
+
+    def told(threads):
+        statuses = []
+        monitor = started(threads=threads, on_status=statuses.append)
+        events = monitor.feed(pieces[0]) + monitor.skip(1000) + monitor.feed(pieces[1]) + monitor.feed(pieces[2])
+        events += monitor.retune(replace(RECORDING, center_freq=868e6)) + monitor.feed(pieces[3]) + monitor.finish()
+        return events, statuses
+
+    assert all(told(1))
+    assert told(2) == told(1)
+
+
 def test_a_long_signal_is_reported_within_half_a_second_and_again_under_one_id():
     band, tenth = add(noise(700_000), psk(700_000, 25, order=2), 0, 0.1, 1 / 25, snr_db=20), 25_000
     monitor = started()

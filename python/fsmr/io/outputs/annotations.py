@@ -45,7 +45,7 @@ class Annotations(Output):
 
     def write(self, event: Event) -> None:
         if self._stream is None:
-            self._start(event)
+            self._start(event, self._metadata or self._describe(_file_of(event), event))
         if self._stream != (event.file, event.source):
             raise FsmrError(f"{self._path}: annotations describe one recording; for several, use --output sigmf")
         if event.final and event.label != NOISE:
@@ -53,7 +53,10 @@ class Annotations(Output):
             self._save_if_due()
 
     def write_status(self, status: Status) -> None:
-        """SigMF has no place for it, but it shows that time passes in a band that has fallen silent."""
+        """SigMF has no place for it, but it shows that a silent band or recording is being searched."""
+        earlier = self._metadata if self._stream is None and _file_of(status) else None
+        if earlier and any(map(_is_ours, earlier["annotations"])):
+            self._start(status, earlier)
         self._save_if_due()
 
     def flush(self) -> None:
@@ -92,15 +95,13 @@ class Annotations(Output):
             cause = getattr(error, "strerror", error)
             raise FsmrError(f"{self._path}: {cause}; check its permissions and the free space") from error
 
-    def _start(self, event: Event) -> None:
-        file = None if event.file in (None, str(STDIN)) else Path(str(event.file))
-        self._metadata = self._metadata or self._describe(file, event)
-        data = dataset_path(self._path, self._metadata)
+    def _start(self, first: Event | Status, metadata: dict[str, Any]) -> None:
+        file, data = _file_of(first), dataset_path(self._path, metadata)
         if file and data.exists() and self._path.resolve() != file.resolve() and not data.samefile(_samples_of(file)):
             raise FsmrError(f"{self._path}: it describes {data.name}, not {file.name}; name another output")
-        self._origin = index_origin(self._metadata)
-        self._metadata["annotations"] = [item for item in self._metadata["annotations"] if not _is_ours(item)]
-        self._stream, self._unsaved = (event.file, event.source), True
+        self._metadata, self._origin = metadata, index_origin(metadata)
+        metadata["annotations"] = [item for item in metadata["annotations"] if not _is_ours(item)]
+        self._stream, self._unsaved = (first.file, first.source), True
 
     def _describe(self, file: Path | None, event: Event) -> dict[str, Any]:
         """New metadata for the samples that the events come from, pointing at them where SigMF can."""
@@ -128,16 +129,17 @@ class AnnotateEach(Output):
 
     def __init__(self, opener: Callable[[str], Source]) -> None:
         self._opener = opener
-        self._file: str | None = None
+        self._file: Path | None = None
         self._output: Annotations | None = None
 
     def write(self, event: Event) -> None:
-        if event.file is None or event.file == str(STDIN):
+        if not (file := _file_of(event)):
             raise FsmrError("sigmf: a live stream has no metadata file of its own; name one, as in live.sigmf-meta")
-        if self._output is None or event.file != self._file:
-            self.close()
-            self._file, self._output = event.file, Annotations(Path(event.file).with_suffix(META), self._opener)
-        self._output.write(event)
+        self._output_for(file).write(event)
+
+    def write_status(self, status: Status) -> None:
+        if (file := _file_of(status)) and file.with_suffix(META).exists():
+            self._output_for(file).write_status(status)
 
     def flush(self) -> None:
         if self._output:
@@ -147,6 +149,16 @@ class AnnotateEach(Output):
         output, self._output = self._output, None
         if output:
             output.close()
+
+    def _output_for(self, file: Path) -> Annotations:
+        if self._output is None or file != self._file:
+            self.close()
+            self._file, self._output = file, Annotations(file.with_suffix(META), self._opener)
+        return self._output
+
+
+def _file_of(record: Event | Status) -> Path | None:
+    return None if record.file in (None, str(STDIN)) else Path(str(record.file))
 
 
 def _load(path: Path) -> dict[str, Any]:
