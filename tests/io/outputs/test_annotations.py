@@ -99,3 +99,21 @@ def test_a_save_that_fails_half_way_leaves_the_old_file(recording):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert recording.read_bytes() == before
     assert len(list(recording.parent.iterdir())) == 2
+
+
+def test_a_second_live_run_keeps_the_first_runs_annotations_and_has_its_own_tuning(tmp_path):
+    annotate(path := tmp_path / "live.sigmf-meta", None, "FM")
+    first = path.read_text()
+    with closing(open_output(path)) as output:
+        output.write(event(file=None, label="OOK", frequency=868e6, frequency_offset=0.0))
+    assert [each.read_text() for each in tmp_path.glob("live-*.sigmf-meta")] == [first]
+    assert labels(path) == ["OOK"]
+    assert json.loads(path.read_text())["captures"][0]["core:frequency"] == 868e6
+
+
+@pytest.mark.parametrize("tuning", [Tuning(samp_rate=2e6), Tuning(samp_rate=1e6, center_freq=868e6)])
+def test_a_live_stream_is_refused_the_metadata_of_another_recording(tmp_path, tuning):
+    before = (path := write_sigmf(tmp_path / "a", SAMPLES, tuning)).read_text()
+    with pytest.raises(FsmrError, match="another frequency or rate"):
+        annotate(path, None, "FM")
+    assert path.read_text() == before

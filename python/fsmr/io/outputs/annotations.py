@@ -1,10 +1,13 @@
 """Events as SigMF annotations."""
 
+import math
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,7 @@ from .base import Output
 SAVE_SECONDS = 1.0
 SAVE_SHARE = 0.05  # of the time: a file is rewritten whole, so a long one is saved less often
 MAX_ANNOTATIONS = 500_000  # keeps the file within what can be read again
+_SAME = 1e-4  # a radio rounds the rate and the frequency that it is asked for
 _KEYS: tuple[str, ...] = ("label", "confidence", "taught", "family", "family_confidence")
 _KEYS += ("power_db", "snr_db", "clipped", "symbol_rate", "deviation")
 _TABLE = """PRAGMA journal_mode = OFF;
@@ -45,7 +49,7 @@ class Annotations(Output):
 
     def write(self, event: Event) -> None:
         if self._stream is None:
-            self._start(event, self._metadata or self._describe(_file_of(event), event))
+            self._start(event, self._metadata_for(event))
         if self._stream != (event.file, event.source):
             raise FsmrError(f"{self._path}: annotations describe one recording; for several, use --output sigmf")
         if event.final and event.label != NOISE:
@@ -94,6 +98,22 @@ class Annotations(Output):
         except (OSError, sqlite3.Error) as error:
             cause = getattr(error, "strerror", error)
             raise FsmrError(f"{self._path}: {cause}; check its permissions and the free space") from error
+
+    def _metadata_for(self, event: Event) -> dict[str, Any]:
+        file, earlier = _file_of(event), self._metadata
+        if earlier and not file:
+            if earlier["global"].get("core:metadata_only") and any(map(_is_ours, earlier["annotations"])):
+                self._set_aside()
+                earlier = None
+            elif _contradicts(earlier, _tuning(event)):
+                raise FsmrError(f"{self._path}: it describes a recording at another frequency or rate; name a new file")
+        return earlier or self._describe(file, event)
+
+    def _set_aside(self) -> None:
+        """A live run's samples are gone, so its annotations could never be made again."""
+        with self._disk():
+            written = datetime.fromtimestamp(self._path.stat().st_mtime, UTC)
+            shutil.copy2(self._path, self._path.with_stem(f"{self._path.stem}-{written:%Y-%m-%dT%H%M%S-%f}"))
 
     def _start(self, first: Event | Status, metadata: dict[str, Any]) -> None:
         file, data = _file_of(first), dataset_path(self._path, metadata)
@@ -191,6 +211,17 @@ def _tuning(event: Event) -> Tuning:
         samp_rate=rate,
         center_freq=None if event.frequency is None else round(event.frequency - event.frequency_offset, 3),
         time=event.time - event.sample_start / rate if event.time and rate else None,
+    )
+
+
+def _contradicts(metadata: dict[str, Any], tuning: Tuning) -> bool:
+    def differs(value: float | None, stated: list[Any]) -> bool:
+        numbers = [each for each in stated if isinstance(each, int | float) and each]
+        return bool(value and numbers and not any(math.isclose(value, each, rel_tol=_SAME) for each in numbers))
+
+    frequencies = [capture.get("core:frequency") for capture in metadata["captures"]]
+    return differs(tuning.samp_rate, [metadata["global"].get("core:sample_rate")]) or differs(
+        tuning.center_freq, frequencies
     )
 
 
