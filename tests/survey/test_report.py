@@ -122,6 +122,18 @@ def test_hopping_leaves_no_gaps_but_a_stalled_radio_does(tmp_path):
     assert [(gap.sensor, gap.start - START, gap.stop - START) for gap in report.gaps] == [("mast", 180, 360)]
 
 
+@pytest.mark.parametrize("rounds", [1, 6])
+def test_a_slow_sweep_leaves_no_gaps(tmp_path, rounds):
+    visits = [(1.5 * visit, 4e8 + 2e6 * (visit % 80)) for visit in range(80 * rounds)]
+    statuses = [each for at, hop in visits for each in listening(at, at + 1, frequency=hop, analysed_s=1.0)]
+    assert not make_report([write_log(tmp_path / "a.jsonl", [], statuses)], ALL).gaps
+
+
+def test_recordings_under_one_path_all_count_but_a_second_scan_does_not(tmp_path):
+    events = [replace(each, source=None, file="-", id=0, time=None) for each in sensor()]
+    assert make_report([write_log(tmp_path / "a.jsonl", events + events[:5])], ALL).events == len(events)
+
+
 def test_a_log_brings_its_earlier_days_and_a_folder_all_its_logs(tmp_path):
     folder = tmp_path / "it's [a]*b=c"
     folder.mkdir()

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from .database import RECORDINGS, Database
 
 _RESTART_S = 5.0  # a pause this long between two runs is a gap
-_LATE_S = 90.0  # within a run records begin a minute apart, even for a band that is only visited now and then
+_LATE_S = 90.0  # within a run at one tuning, records begin a minute apart
+_LATE_VISITS = 2.5  # times a hopping run's usual time between a band's records, which hold one visit more or less
 _DEAF_SHARE = 0.1  # a period with less than this analysed was not watched
 
 _WATCHES = """
@@ -17,12 +18,18 @@ FROM (SELECT *, coalesce(start >= $since, $since = 0) AS recent FROM statuses)
 GROUP BY ALL ORDER BY ALL
 """
 _GAPS = f"""
+WITH records AS (
+    SELECT *, start + analysed + skipped AS stop, lead(start) OVER band AS next, lead(run) OVER band AS next_run
+    FROM statuses
+    WHERE start IS NOT NULL AND sensor != '{RECORDINGS}' AND analysed >= {_DEAF_SHARE} * (analysed + skipped)
+    WINDOW band AS (PARTITION BY sensor, centre, width ORDER BY start)),
+hopping AS (
+    SELECT run, coalesce(median(next - start) FILTER (run = next_run), max(stop) - min(start)) AS usual
+    FROM records GROUP BY run HAVING count(DISTINCT centre) > 1)
 SELECT sensor, centre, width, greatest(stop, $since), coalesce(next, $until) AS resumed
-FROM (SELECT *, start + analysed + skipped AS stop, lead(start) OVER band AS next, lead(run) OVER band AS next_run
-      FROM statuses
-      WHERE start IS NOT NULL AND sensor != '{RECORDINGS}' AND analysed >= {_DEAF_SHARE} * (analysed + skipped)
-      WINDOW band AS (PARTITION BY sensor, centre, width ORDER BY start))
-WHERE resumed > greatest(stop, $since) + {_RESTART_S} AND (run != next_run OR resumed > start + {_LATE_S})
+FROM records LEFT JOIN hopping USING (run)
+WHERE resumed > greatest(stop, $since) + {_RESTART_S}
+      AND (run != next_run OR resumed > start + greatest({_LATE_S}, {_LATE_VISITS} * usual))
 ORDER BY start, sensor, centre
 """
 

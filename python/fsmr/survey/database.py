@@ -44,11 +44,14 @@ SELECT hash(file, source, id) AS signal, final, source, label, family, taught, f
 FROM ({records})
 """
 # The last report of a signal stands for it: the final one or, if that never came, the longest.
+# A path, such as -, may name many recordings. Their ids repeat, but only a second scan repeats the measurements too.
 _EVENTS = f"""
 DELETE FROM reports WHERE NOT sound OR duration IS NULL;
 DELETE FROM reports WHERE rowid IN (
     SELECT rowid FROM reports WHERE signal IN (SELECT signal FROM reports GROUP BY signal HAVING count(*) > 1)
-    QUALIFY row_number() OVER (PARTITION BY signal ORDER BY final DESC, duration DESC, rowid DESC) > 1);
+    QUALIFY row_number() OVER (PARTITION BY signal ORDER BY final DESC, duration DESC, rowid DESC) > 1
+        AND (final IS NOT true OR source IS NOT NULL OR row_number() OVER (
+            PARTITION BY signal, final, start, duration, round(centre), round(width) ORDER BY rowid DESC) > 1));
 DELETE FROM reports WHERE label = '{NOISE}';
 ALTER TABLE reports RENAME TO events;
 DELETE FROM statuses WHERE NOT sound;
