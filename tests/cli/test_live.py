@@ -2,6 +2,7 @@ import signal
 import subprocess
 import time
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from gnuradio.fsmr.cli.live_table import LiveTable
 from tests.support import rtl_tcp
 from tests.support.cli import FSMR, fsmr, json_lines
 from tests.support.devices import DOORBELL, record
-from tests.support.outputs import event
+from tests.support.outputs import event, wait_for
 from tests.support.rtl_tcp import rtl_tcp_server
 
 RADIO = ("--rate", "250k", "--json")
@@ -106,3 +107,26 @@ def test_the_table_shows_open_signals_only_on_a_terminal_and_labels_as_text(term
     assert "22:13:20.250" in shown
     assert r"[red]\x1b[2J" in shown
     assert ("going on" in shown) == terminal
+
+
+@pytest.mark.parametrize("spare", [True, False])
+def test_a_failed_output_ends_the_watch_only_if_it_is_the_last(tmp_path, spare):
+    (folder := tmp_path / "logs").mkdir()
+    with start("-d", "simulated", "--duration", 3, "-o", folder / "a.jsonl", *["--json"] * spare) as live:
+        wait_for((folder / "a.jsonl").exists, 60)
+        folder.rename(tmp_path / "moved")
+        printed, errors = live.communicate()
+    assert live.returncode == 1
+    assert "jsonl: No such file" in errors.splitlines()[-1]
+    assert ("writes that failed" in errors) == spare
+    assert not spare or max(each["sample_start"] + each["sample_count"] for each in json_lines(printed)) > 2e6
+
+
+def test_a_logout_finishes_the_outputs(tmp_path):
+    hang_up = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # even if the tests run under nohup
+    with start("-d", "simulated", "--json", "-o", tmp_path / "a.jsonl", preexec_fn=hang_up) as live:
+        live.stdout.readline()
+        live.send_signal(signal.SIGHUP)
+        live.communicate()
+    assert live.returncode == 0
+    assert json_lines((tmp_path / "a.status.jsonl").read_text())

@@ -73,3 +73,14 @@ def test_a_jump_in_the_offsets_is_lost_samples():
 def test_a_stream_that_cannot_be_read_is_refused(message, rate, remedy):
     with pytest.raises(FsmrError, match=remedy):
         published([[message]], Tuning(samp_rate=rate), 1)
+
+
+def test_a_sink_of_vectors_loses_nothing_and_has_its_tags_at_their_places():
+    graph, sink = gr.top_block(), zeromq.push_sink(gr.sizeof_gr_complex, 100, "tcp://127.0.0.1:*", 100, True)
+    sink.set_max_noutput_items(16)
+    graph.connect(blocks.vector_source_c(SAMPLES, vlen=100, tags=[tag(123, "rx_freq", 868e6)]), sink)
+    graph.start()
+    samples, others = collect(listen(sink.last_endpoint(), "zmq+pull", Tuning(samp_rate=1e6)), len(SAMPLES))
+    graph.wait()
+    assert np.array_equal(samples, SAMPLES)
+    assert others == {0: Tuning(samp_rate=1e6), 12_300: Tuning(samp_rate=1e6, center_freq=868e6)}

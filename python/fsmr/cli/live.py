@@ -14,7 +14,7 @@ from .extracts import Extracts
 from .keep import Keep
 from .live_input import Listening
 from .options import JsonOption, Model, OutputOption
-from .outputs import open_outputs
+from .outputs import Setbacks, open_outputs
 from .printing import complain
 from .scan import Watch
 from .signals import stopping
@@ -48,7 +48,8 @@ def live(
     if duration is not None and not 0 < duration < math.inf:
         raise FsmrError(f"--duration {duration:g}: not a length of time; give seconds, such as 60")
     ignored, (save, clip_samples), stop = watch.ignored(), saving(extracts, keep), threading.Event()
-    targets, intake = [*(output or ()), *["-"] * json], Intake(stop)
+    targets, intake, setbacks = [*(output or ()), *["-"] * json], Intake(stop), Setbacks()
+    save = save and setbacks.outlasting(save)
     window = _window(model, intake) if gui else None
     monitor = Monitor(
         window.recognizer if window else model.recognizer(),
@@ -60,7 +61,7 @@ def live(
         clock=Clock(intake.now),
     )
     with ExitStack() as stack:
-        outputs = stack.enter_context(open_outputs(targets, listening.source))
+        outputs = stack.enter_context(open_outputs(targets, listening.source, setbacks))
         monitor.on_status = outputs.write_status
         # Last, since an rtl_tcp server piles up samples of its old frequency from the moment that it is opened.
         stream = stack.enter_context(listening.stream())
@@ -77,6 +78,7 @@ def live(
             window.run(f"fsmr live: {stream.title}", lambda: session.run(items), stop, linger=duration is None)
         else:
             session.run(items)
+    setbacks.check()
 
 
 def _window(model: Model, intake: "Intake") -> "Window":

@@ -8,13 +8,15 @@ from contextlib import contextmanager
 
 @contextmanager
 def stopping(stop: threading.Event) -> Iterator[None]:
-    """Let Ctrl-C and SIGTERM set `stop`, so that open events and outputs are finished. A second one ends at once."""
+    """Let Ctrl-C, SIGTERM and SIGHUP set `stop`, so that events and outputs are finished. A second ends at once."""
 
     def handle(number: int, _frame: object) -> None:
         stop.set()
-        signal.signal(number, signal.SIG_DFL)
+        if number != signal.SIGHUP:  # a logout sends it twice, from the shell and from the terminal
+            signal.signal(number, signal.SIG_DFL)
 
-    before = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
+    hangup = [signal.SIGHUP] * (signal.getsignal(signal.SIGHUP) != signal.SIG_IGN)  # nohup must keep its promise
+    before = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM, *hangup)}
     try:
         yield
     finally:

@@ -37,7 +37,8 @@ class ZeroMqStream:
             raise FsmrError(f"{target}: its samples must be complex; pass --format cf32, cs16, cs8 or cu8")
         self._name, self._datatype, self._tuning = target, datatype, tuning
         self._endpoint, self._pull = f"tcp://{match[1] or '127.0.0.1'}:{match[2]}", scheme.lower() == "zmq+pull"
-        self._expected: int | None = None
+        self._last: tuple[int, int] | None = None  # frame's offset in items, and its samples
+        self._item = 1  # samples: more if the sender's items are vectors
 
     def chunks(self) -> Iterator[Chunk]:
         import zmq
@@ -58,21 +59,28 @@ class ZeroMqStream:
 
     def _samples(self, data: bytes) -> Iterator[Chunk]:
         if len(data) % self._datatype.size:
-            raise FsmrError(f"{self._name}: a message is not whole {self._datatype} samples; pass the true --format")
+            raise FsmrError(
+                f"{self._name}: a message is not whole {self._datatype} samples; pass the true --format, "
+                "and give a sink of shorts or bytes a vector length of 2"
+            )
         if self._tuning.samp_rate is None:
             raise FsmrError(f"{self._name}: the stream does not say its sample rate; pass it, as in --rate 2.4M")
         yield self._datatype.unpack(np.frombuffer(data, np.uint8).copy()).view(np.complex64)
 
     def _untagged(self, frame: bytes) -> Iterator[Chunk]:
         offset, changes, data = self._parse(frame)
-        if self._expected is not None and offset != self._expected:
-            yield Lost(offset - self._expected) if offset > self._expected else replace(self._tuning, time=None)
         size, done = self._datatype.size, 0
-        self._expected = offset + len(data) // size
+        if self._last:
+            items, samples = offset - self._last[0], self._last[1]
+            if 0 < items * self._item < samples and samples % items == 0:
+                self._item = samples // items
+            if missing := items * self._item - samples:
+                yield Lost(missing) if missing > 0 else replace(self._tuning, time=None)
+        self._last = offset, len(data) // size
         for position, fields in sorted(changes.items()):
             tuning = replace(self._tuning, **({"time": None} | fields))
             if tuning.time is not None or tuning != replace(self._tuning, time=None):
-                if (end := min((position - offset) * size, len(data))) > done:
+                if (end := min((position - offset) * self._item * size, len(data))) > done:
                     yield from self._samples(data[done:end])
                     done = end
                 self._tuning = tuning
