@@ -57,11 +57,10 @@ class Detector:
         return self._hand_on(ended=False)
 
     def skip(self) -> None:
-        """Pass over a slice. Open signals are taken to go on, but for new ones that have left no samples to judge."""
+        """Pass over a slice. Open signals are taken to go on."""
+        self._advance(self.grid.rows)
         for track in self._tracks:
-            track.advance(self.grid.rows)
             track.heard += self.grid.rows
-        self._tracks = [track for track in self._tracks if not track.young or track.activity.any()]
 
     def finish(self, judge: FloorJudge | None = None) -> list[Signal]:
         """End the stream, and every open signal."""
@@ -88,11 +87,16 @@ class Detector:
         if latest.gap_power is not None and judge and self._floor_is_signal(segments, latest, judge):
             self._floor.undercut()
             segments = self._segment(cells)
-        for track in self._tracks:
-            track.advance(cells.rows)
+        self._advance(cells.rows)
         pieces = [Track(segment, latest.row, self._slicer.power.keep) for segment in segments]
         new = associate(self._tracks, pieces, self.grid.hang_rows, slack=1 / cells.size)
         self._tracks += new[: MAX_TRACKS - len(self._tracks)]
+
+    def _advance(self, rows: int) -> None:
+        """After skipped slices, a new signal may have left no samples by which to judge it."""
+        for track in self._tracks:
+            track.advance(rows)
+        self._tracks = [track for track in self._tracks if not track.young or track.activity.any()]
 
     def _bins_of(self, tracks: list[Track]) -> Mask:
         occupied = np.zeros(self.grid.size, bool)
@@ -183,4 +187,4 @@ def find_signals(samples: Samples, samp_rate: float | None = None) -> list[Signa
         samples = samples[slicer.fill(samples) :]
         for latest in filter(None, slicer.cut() if slicer.full else ()):
             ended += [signal for signal in detector.step(latest) if signal.final]
-    return sorted(ended + detector.finish(), key=lambda signal: -signal.power * (signal.stop - signal.start))
+    return sorted(ended + detector.finish(), key=lambda signal: -signal.energy)

@@ -35,6 +35,10 @@ class Signal:
     noise: float = 0.0  # the floor's power in its band
     offset: complex = 0  # the receiver's DC offset, where that is in the channel and no part of the signal
 
+    @property
+    def energy(self) -> float:
+        return self.power * (self.stop - self.start)
+
 
 def channel_for(band: Band, neighbours: list[Band]) -> Band:
     """Widen a band, on each side by at most half the gap to its nearest neighbour there."""

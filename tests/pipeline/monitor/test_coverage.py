@@ -3,8 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from gnuradio.fsmr.dsp.detection import Detector
+from gnuradio.fsmr.dsp.slices import Slicer
 
-from tests.support.bands import SCENE, SCENE_RATE, noise, quiet, scene
+from tests.support.bands import SCENE, SCENE_RATE, add, noise, psk, quiet, scene
 from tests.support.monitors import LIVE, RECORDING, ended, reports, started
 
 SLOW = replace(RECORDING, samp_rate=8e3)
@@ -97,3 +99,16 @@ def test_whatever_is_skipped_every_event_ends_once(seed):
 def test_a_recording_is_never_skipped():
     ticks = itertools.count(step=10)
     assert reports(scene(), shed=True, timer=lambda: next(ticks)) == reports(scene())
+
+
+@pytest.mark.parametrize("skipped", range(1, 7))
+def test_a_signal_that_was_new_when_detection_was_skipped_is_not_judged_without_samples(skipped):
+    slicer = Slicer(SCENE_RATE)
+    detector, length = Detector(slicer), slicer.grid.slice_samples
+    band = add(noise(12 * length), psk(length // 8, 100), round(1.8 * length), 0.1, 1 / 100, snr_db=30)
+    signals = []
+    for number in range(11):
+        band = band[slicer.fill(band) :]
+        [latest] = slicer.cut(measure=not 2 <= number < 2 + skipped)
+        signals += detector.step(latest) if latest else detector.skip() or []
+    assert bool(signals) == (skipped < 3)
