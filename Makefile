@@ -48,5 +48,5 @@ $(READY): pyproject.toml requirements.txt | gnuradio
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]' \
 	  "numpy==$$("$(GR_PYTHON)" -c 'import numpy; print(numpy.__version__.partition(".")[0])').*"
 	@echo "Compiling the signal processing, once"
-	@$(BIN)/python -c 'from gnuradio.fsmr.cli.doctor import measure_speed; measure_speed()'
+	@$(BIN)/python -c 'from gnuradio.fsmr.cli.speed import measure_speed; measure_speed()'
 	@touch $@

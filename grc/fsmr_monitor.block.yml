@@ -107,7 +107,7 @@ documentation: |-
     Library: a file of taught signals, or empty for built-in labels alone. Changes to it apply within a second.
     Ignore: spurs and ranges in hertz, such as [433.9e6, (434e6, 435e6)]. They are offsets while the centre is unknown.
     When Behind: with a radio, choose Skip analysis: naming goes first and detection last, and the status counts both. A Recording Source is always analysed in full.
-    Threads: for extraction, the spectrogram and the network. The events are the same for any number.
+    Threads: use 2 for a fast radio. The events are the same, and come up to 0.1 s later.
     PDU Length: the most samples of one signal, after decimation.
     Head: how taught labels are chosen.
     Backbone: a file in place of the shipped one. It can run code, so use only one that you trust.

@@ -1,7 +1,9 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from gnuradio.fsmr.dsp.band import Band, zoom_factor
-from gnuradio.fsmr.dsp.extraction import Extractor, extract
+from gnuradio.fsmr.dsp.extraction import Channel, extract
 
 
 def tone(frequency, count=40_000):
@@ -47,10 +49,11 @@ def test_a_stretch_is_filtered_with_the_samples_around_it():
 def test_a_stream_gives_the_same_samples_however_it_is_cut(factor, width):
     rng = np.random.default_rng(factor)
     samples = rng.normal(size=20_002).astype(np.float32).view(np.complex64)
-    extractor = Extractor(Band(0.123, width), factor)
-    pieces = [extractor.feed(piece) for piece in np.split(samples, np.sort(rng.integers(0, len(samples), 60)))]
+    channel, count = Channel(Band(0.123, width), factor), -(-len(samples) // factor)
+    cuts = [0, *np.sort(rng.integers(0, count, 60)).tolist(), count]
+    pieces = [channel.take(samples, first, stop - first) for first, stop in pairwise(cuts)]
     whole = extract(samples, Band(0.123, width), factor)
-    np.testing.assert_array_equal(np.concatenate([*pieces, extractor.finish()]), whole)
+    np.testing.assert_array_equal(np.concatenate(pieces), whole)
 
 
 @pytest.mark.parametrize("factor", [1, 4, 512])

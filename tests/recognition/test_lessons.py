@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from gnuradio.fsmr import FsmrError, Library
-from gnuradio.fsmr.dsp.band import Band
-from gnuradio.fsmr.recognition.lessons import band_between, find_lesson
+from gnuradio.fsmr.dsp.band import Band, band_between
+from gnuradio.fsmr.recognition.lessons import find_lesson
 from gnuradio.fsmr.synth.transmitters import draw_transmitter
 from gnuradio.fsmr.tuning import Tuning
 

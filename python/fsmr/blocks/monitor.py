@@ -48,7 +48,7 @@ class _Core(StreamCore):
             self.message_port_pub(PDUS, make_pdu(to_dict(keys, to_pmt(clip.event)), clip.samples))
 
     def _publish_status(self, status: Status) -> None:
-        self.message_port_pub(STATUS, to_dict(vars(status)))
+        self.message_port_pub(STATUS, to_pmt(status))
 
 
 class monitor(StreamBlock):

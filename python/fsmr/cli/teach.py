@@ -165,9 +165,10 @@ def _lessons(
 
 
 def _best_lesson(recording: Recording, part: Part, progress: Progress) -> "Lesson":
+    from ..dsp.band import band_between
     from ..io.library_sigmf import exported_example, snippet_zoom
     from ..recognition.clips import clip_lesson, example_lesson
-    from ..recognition.lessons import band_between, find_lesson
+    from ..recognition.lessons import find_lesson
 
     if example := exported_example(recording):  # such as those of a discovered group
         return example_lesson(part.label, example)

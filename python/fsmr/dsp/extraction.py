@@ -155,31 +155,3 @@ def extract(samples: Samples, band: Band, factor: int, start: int = 0, stop: int
     """`samples[start:stop]` through a `Channel`. The samples around the stretch feed the filters."""
     stop = len(samples) if stop is None else stop
     return Channel(band, factor).take(samples, 0, math.ceil((stop - start) / factor), origin=-start)
-
-
-class Extractor:
-    """`extract` for a stream. The output is the same however the input is cut, and lags it by `channel.reach`."""
-
-    def __init__(self, band: Band, factor: int) -> None:
-        self.channel = Channel(band, factor)
-        self._held: Samples = np.empty(0, np.complex64)
-        self._origin = 0
-        self._given = 0
-
-    def feed(self, samples: Samples) -> Samples:
-        self._held = np.concatenate([self._held, samples])
-        return self._give(self._origin + len(self._held) - self.channel.reach)
-
-    def finish(self) -> Samples:
-        """The outputs that were waiting for samples beyond the end."""
-        return self._give(self._origin + len(self._held))
-
-    def _give(self, stop: int) -> Samples:
-        count = math.ceil(stop / self.channel.factor) - self._given
-        if count <= 0:
-            return np.empty(0, np.complex64)
-        out = self.channel.take(self._held, self._given, count, self._origin)
-        self._given += count
-        spent = max(0, self._given * self.channel.factor - self.channel.reach - self._origin)
-        self._held, self._origin = self._held[spent:], self._origin + spent
-        return out

@@ -13,9 +13,9 @@ def replicate(windows: Samples, length: int = WINDOW) -> Samples:
     return windows if have == length else np.take(windows, np.arange(length) % have, axis=-1)
 
 
-def cut(samples: Samples, length: int = WINDOW) -> Samples:
-    """Cover a non-empty stretch with windows, (n, length). The last overlaps its neighbour, or is padded."""
-    if len(samples) <= length:
-        return replicate(samples[np.newaxis], length)
-    whole = samples[: len(samples) // length * length].reshape(-1, length)
-    return np.concatenate([whole, samples[np.newaxis, -length:]]) if len(samples) % length else whole
+def cut(samples: Samples) -> Samples:
+    """Cover a non-empty stretch with windows, (n, WINDOW). The last overlaps its neighbour, or is padded."""
+    if len(samples) <= WINDOW:
+        return replicate(samples[np.newaxis])
+    whole = samples[: len(samples) // WINDOW * WINDOW].reshape(-1, WINDOW)
+    return np.concatenate([whole, samples[np.newaxis, -WINDOW:]]) if len(samples) % WINDOW else whole

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..dsp.arrays import Samples
+from ..dsp.band import band_between
 from ..dsp.windows import WINDOW
 from ..errors import FsmrError
 from ..labels import CARRIER
@@ -13,7 +14,7 @@ from ..recognition.backbone import Backbone
 from ..recognition.clips import Zoom, clip_lesson
 from ..recognition.examples import Example, check_label
 from ..recognition.heads import check_head
-from ..recognition.lessons import band_between, examples_from, find_lesson
+from ..recognition.lessons import examples_from, find_lesson
 from ..recognition.library import Library
 from ..tuning import Tuning
 

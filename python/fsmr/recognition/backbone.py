@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dsp.arrays import Floats, Samples
+from ..dsp.arrays import Floats, Samples, unit
 from ..dsp.conditioning import usable_powers
 from ..dsp.windows import WINDOW, replicate
 from ..errors import FsmrError
@@ -143,7 +143,7 @@ def _load(path: Path, modified: int, runtime: str) -> Backbone:
 
 
 def _unit(rows: Floats) -> Floats:
-    return np.nan_to_num(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + np.finfo(np.float32).tiny))
+    return np.nan_to_num(unit(rows))
 
 
 def _last_line(error: Exception) -> str:

@@ -5,9 +5,11 @@ import math
 from dataclasses import dataclass
 
 from ..dsp.arrays import Samples
+from ..dsp.band import Band, wrap
 from ..dsp.windows import WINDOW
 from ..errors import FsmrError
 from ..labels import NOISE, UNKNOWN
+from ..tuning import Tuning
 
 MAX_LABEL_LENGTH = 1000  # labels travel as PMT symbols and MQTT topics, which both end at 64 kB
 MAX_EXAMPLE_LENGTH = 1 << 17  # ten times what teaching keeps; bounds what a damaged file can make us read
@@ -86,3 +88,23 @@ def check_rate(samp_rate: float | None) -> None:
     """Refuse an impossible sample rate."""
     if samp_rate is not None and not 0 < samp_rate < math.inf:
         raise FsmrError(f"sample rate {samp_rate}: it must be a positive number; leave it out if it is unknown")
+
+
+def make_example(label: str, samples: Samples, tuning: Tuning, band: Band, zoom: int, origin: str | None) -> Example:
+    """`tuning` and `band` describe the `samples` themselves, which were decimated from their source by `zoom`."""
+    rate = tuning.samp_rate and float(tuning.samp_rate)
+    on_air = None if rate is None or tuning.center_freq is None else tuning.center_freq + wrap(band.center) * rate
+    digest = digest_of(samples, rate)
+    entry = Entry(
+        label=str(label),
+        digest=digest,
+        lesson=digest,
+        sample_count=len(samples),
+        samp_rate=rate,
+        zoom=zoom,
+        offset=wrap(float(band.center)),
+        bandwidth=max(float(band.width), NARROWEST_EXAMPLE),
+        frequency=None if on_air is None else float(on_air),
+        origin=origin and origin.encode(errors="replace").decode(),  # a file's name need not be valid Unicode
+    )
+    return Example(entry, samples)

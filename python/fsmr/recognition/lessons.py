@@ -19,7 +19,7 @@ from ..dsp.windows import WINDOW, cut
 from ..errors import FsmrError
 from ..labels import CARRIER, NOISE
 from ..tuning import Tuning
-from .examples import NARROWEST_EXAMPLE, Entry, Example, check_label, check_rate, digest_of
+from .examples import Example, check_label, check_rate, make_example
 
 MOST_STRETCHES = 5
 STRETCH_WINDOWS = 6  # at the standard zoom: enough to pool, and to fill a window two zooms further in
@@ -29,7 +29,6 @@ _HEADROOM = 2  # the stored rate over the standard one, so that a receiver that 
 _KIN_POWER, _KIN_WIDTH = 4.0, 2.0  # other bursts of the same transmitter lie within these factors of the strongest
 _FAINT = 1e-2  # 20 dB: what is this much weaker than a carrier is that carrier's spur, and not the lesson
 _BAND_BINS = 128
-_NARROWEST_BAND = 1e-5  # cycles a sample; bounds the length of the filters
 
 Item = TypeVar("Item")
 
@@ -79,7 +78,7 @@ def find_lesson(
     lessons: list[Lesson] = []
     tried: list[Signal] = []
     for signal in signals:
-        if len(tried) == _MOST_TRIED or any(lesson.merit >= _energy(signal) for lesson in lessons):
+        if len(tried) == _MOST_TRIED or any(lesson.merit >= signal.energy for lesson in lessons):
             break
         inside = within is None or within.overlap(Band(signal.band.center, 0)) >= 0
         if inside and not any(_is_kin(signal, other) for other in tried):
@@ -90,21 +89,6 @@ def find_lesson(
         if whole.power > 2 * sum(lesson.energy for lesson in lessons) / len(samples):  # or it is only those carriers
             lessons += lessons_on(whole, [whole], label, samples, tuning, origin)
     return max(lessons, key=lambda lesson: lesson.merit, default=None)
-
-
-def band_between(low: float | None, high: float | None, tuning: Tuning) -> Band | None:
-    """A band that a user named, or None if it lies outside the samples. A missing edge is the receiver's own.
-
-    The edges are in hertz, on the air or else from the centre. With the rate unknown they are in cycles a sample.
-    """
-    rate, center = tuning.samp_rate or 1.0, tuning.center_freq or 0.0
-    given = [edge for edge in (low, high) if edge is not None]
-    on_air = any(abs(edge - center) <= abs(edge) or abs(edge) > rate for edge in given)
-    bottom, top = (
-        default if edge is None else min(max((edge - center * on_air) / rate, -0.5), 0.5)
-        for edge, default in ((low, -0.5), (high, 0.5))
-    )
-    return Band((bottom + top) / 2, max(top - bottom, _NARROWEST_BAND)) if bottom < top else None
 
 
 def filling(band: Band, samples: Samples) -> Signal:
@@ -151,7 +135,7 @@ def lessons_on(
         examples.append(make_example(label, stored, _zoomed(tuning, span.channel.center, zoom), band, zoom, origin))
     lesson = examples[0].entry.digest
     examples = [replace(example, entry=replace(example.entry, lesson=lesson)) for example in examples]
-    return [Lesson(examples, modulation, range(signal.start, signal.stop), _energy(signal), signal.clipped)]
+    return [Lesson(examples, modulation, range(signal.start, signal.stop), signal.energy, signal.clipped)]
 
 
 def _spans(burst: Signal, zoom: int) -> list[Signal]:
@@ -185,26 +169,6 @@ def _zoomed(tuning: Tuning, center: float, zoom: int) -> Tuning:
     return Tuning(samp_rate=tuning.samp_rate / zoom, center_freq=on_air)
 
 
-def make_example(label: str, samples: Samples, tuning: Tuning, band: Band, zoom: int, origin: str | None) -> Example:
-    """`tuning` and `band` describe the `samples` themselves, which were decimated from their source by `zoom`."""
-    rate = tuning.samp_rate and float(tuning.samp_rate)
-    on_air = None if rate is None or tuning.center_freq is None else tuning.center_freq + wrap(band.center) * rate
-    digest = digest_of(samples, rate)
-    entry = Entry(
-        label=str(label),
-        digest=digest,
-        lesson=digest,
-        sample_count=len(samples),
-        samp_rate=rate,
-        zoom=zoom,
-        offset=wrap(float(band.center)),
-        bandwidth=max(float(band.width), NARROWEST_EXAMPLE),
-        frequency=None if on_air is None else float(on_air),
-        origin=origin and origin.encode(errors="replace").decode(),  # a file's name need not be valid Unicode
-    )
-    return Example(entry, samples)
-
-
 def _rough_band(window: Samples) -> Band:
     """The bins that stand 5 dB above the floor and within 20 dB of the peak; all, if the spectrum is flat."""
     if len(window) >= _BAND_BINS:
@@ -221,10 +185,6 @@ def _is_kin(one: Signal, other: Signal) -> bool:
     narrow, wide = sorted((one.band.width, other.band.width))
     weak, strong = sorted((one.power, other.power))
     return one.band.overlap(other.band) >= narrow / 2 and wide <= _KIN_WIDTH * narrow and strong <= _KIN_POWER * weak
-
-
-def _energy(signal: Signal) -> float:
-    return signal.power * (signal.stop - signal.start)
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:

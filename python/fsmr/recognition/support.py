@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..dsp.arrays import Floats, Indices
+from ..dsp.arrays import Floats, Indices, unit
 from ..dsp.windows import WINDOW
 from .heads import RELATION, Head, fit_head
 from .heads.knn import Nearest
@@ -13,7 +13,7 @@ from .heads.prototype import label_means
 from .heads.relation import Relation
 from .matching import Matching, softplus
 from .reach import Label
-from .traits import Comparison, Traits, unit
+from .traits import Comparison, Traits
 from .views import Scale, Views, own_ratio, ratio_at
 
 _NEVER = np.float32(-1e4)  # log-odds

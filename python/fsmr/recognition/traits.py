@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..dsp.arrays import Floats, Indices
+from ..dsp.arrays import Floats, Indices, unit
 from ..dsp.pulse_lengths import BINS
 from ..labels import FAMILIES
 
@@ -60,8 +60,3 @@ def compare(some: Traits, others: Traits) -> Comparison:
     trust = some.trust[..., np.newaxis] * others.trust[..., np.newaxis, :]
     brevity = some.brevity[..., np.newaxis] + others.brevity[..., np.newaxis, :]
     return Comparison(classes, transmitters, pulses, trust, brevity, others.family[..., np.newaxis, :])
-
-
-def unit(rows: Floats) -> Floats:
-    """Each row at unit length, or zero."""
-    return rows / (np.sqrt(np.einsum("...i,...i->...", rows, rows))[..., np.newaxis] + np.finfo(np.float32).tiny)

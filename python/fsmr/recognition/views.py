@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import fft
 
-from ..dsp.arrays import Floats, Samples
+from ..dsp.arrays import Floats, Samples, unit
 from ..dsp.band import Band, zoom_factor
 from ..dsp.extraction import extract
 from ..dsp.pulse_lengths import COLUMNS, pulse_lengths
 from ..dsp.windows import WINDOW, cut
 from .examples import Entry, Example
 from .library import Library, ViewKey
-from .traits import FAMILY_NAMES, NO_FAMILY, Traits, traits_of, unit
+from .traits import FAMILY_NAMES, NO_FAMILY, Traits, traits_of
 
 if TYPE_CHECKING:
     from .backbone import Backbone

@@ -10,8 +10,8 @@ from ..io.library_sigmf import snippet_zoom
 from ..labels import NOISE
 from ..pipeline.monitor import Clip, Monitor
 from ..recognition.clips import Zoom
-from ..recognition.examples import Example
-from ..recognition.lessons import STRETCH_WINDOWS, make_example
+from ..recognition.examples import Example, make_example
+from ..recognition.lessons import STRETCH_WINDOWS
 from ..recognition.recognizer import Recognizer
 from ..tuning import Tuning
 

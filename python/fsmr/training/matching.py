@@ -8,11 +8,11 @@ from numpy.random import Generator
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from ..dsp.arrays import Floats, Samples
+from ..dsp.arrays import Floats, Samples, unit
 from ..dsp.pulse_lengths import COLUMNS, pulse_lengths
 from ..labels import FAMILY_OF, MODULATIONS
 from ..recognition.matching import Matching, softplus
-from ..recognition.traits import FAMILY_NAMES, Comparison, Traits, compare, traits_of, unit
+from ..recognition.traits import FAMILY_NAMES, Comparison, Traits, compare, traits_of
 from ..synth.chance import log_uniform
 from ..synth.modulations import Transmitter
 from ..synth.receptions import receive
@@ -38,10 +38,10 @@ _FAMILIES = np.array([FAMILY_NAMES.index(FAMILY_OF[label]) for label in LABELS])
 
 
 def calibrate_matching(
-    embed: Callable[[Samples], Floats], class_part: slice, transmitter_part: slice, seed: int = 0, each: int = 24
+    embed: Callable[[Samples], Floats], class_part: slice, transmitter_part: slice, each: int = 24
 ) -> dict[str, float]:
     """The card's `matching`, from `each` transmitters of every modulation. `embed` maps windows to embeddings."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     heard = np.array([[_twins(embed, label, rng) for _ in range(each)] for label in LABELS])
 
     def pooled(reception: int, windows: int) -> Traits:

@@ -82,3 +82,7 @@ def test_a_damaged_header_is_read_or_refused(tmp_path):
         except FsmrError:
             refused += 1
     assert 0 < refused < 300
+
+
+def test_a_chunk_may_have_any_printable_name(tmp_path):
+    assert_whole(open_recording(riff(tmp_path / "a.wav", chunk(b"_PMX", b"<xmp/>"), chunk(b"data", DATA))))

@@ -3,7 +3,6 @@
 Gain, carrier phase and tuning offset cancel exactly. The stages are compiled loops with batched FFTs between them.
 """
 
-import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,9 +41,13 @@ def condition(windows: Samples, powers: NDArray[np.float64]) -> Conditioned:
     result = Conditioned(np.empty((count, TRACE, CHANNELS), np.uint8), np.empty((count, STATISTICS), np.uint8))
     for start in range(0, count, BATCH):
         rows = slice(start, start + BATCH)
-        _workspace(min(BATCH, count - start)).run(
-            windows[rows], powers[rows], result.traces[rows], result.statistics[rows]
-        )
+        size = min(BATCH, count - start)
+        try:
+            space = _idle[size].pop()
+        except IndexError:
+            space = _Workspace(size)
+        space.run(windows[rows], powers[rows], result.traces[rows], result.statistics[rows])
+        _idle[size].append(space)
     return result
 
 
@@ -102,14 +105,8 @@ class _Workspace:
         _quantise(found, statistics)
 
 
-_per_thread = threading.local()
-
-
-def _workspace(count: int) -> _Workspace:
-    spaces: dict[int, _Workspace] = vars(_per_thread).setdefault("spaces", {})
-    if count not in spaces:
-        spaces[count] = _Workspace(count)
-    return spaces[count]
+# Any thread may borrow one, so a flowgraph's new threads need not plan every size of batch again.
+_idle: dict[int, list[_Workspace]] = {size: [] for size in range(1, BATCH + 1)}
 
 
 @kernel

@@ -12,7 +12,6 @@ kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 inlined = numba.njit(fastmath=True, error_model="numpy", forceinline=True)
 
 TINY = f32(1e-12)
-TURN = f32(2 * np.pi)
 
 
 @inlined

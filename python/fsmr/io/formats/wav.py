@@ -57,7 +57,7 @@ def _chunks(file: IO[bytes], file_size: int) -> Iterator[tuple[bytes, int, int]]
     while offset + 8 <= file_size:
         file.seek(offset)
         name, size = struct.unpack("<4sI", file.read(8))
-        if not name.replace(b" ", b"a").isalnum():
+        if not all(32 <= byte < 127 for byte in name):
             return
         offset += 8
         left = file_size - offset

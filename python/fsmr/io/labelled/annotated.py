@@ -7,14 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from ...dsp.arrays import Samples
-from ...dsp.band import Band, zoom_factor
+from ...dsp.band import Band, band_between, zoom_factor
 from ...dsp.detection import find_signals
 from ...dsp.extraction import Channel
 from ...dsp.levels import repair
 from ...dsp.signals import channel_for
 from ...dsp.windows import WINDOW, replicate
 from ...errors import FsmrError
-from ...recognition.lessons import band_between
 from ..reading import open_recording
 from ..recording import Annotation, Recording
 from .signals import Signals, chosen, window_starts

@@ -60,4 +60,4 @@ def _strongest(frame: Frame) -> Sighting:
 
 
 def _energy(sighting: Sighting) -> float:
-    return sighting.signal.power * (sighting.signal.stop - sighting.signal.start) if sighting.signal else 0.0
+    return sighting.signal.energy if sighting.signal else 0.0

@@ -103,7 +103,8 @@ def _kurtosis(windows: Samples) -> float:
 
 def _is_keyed(envelope: Floats) -> bool:
     """Whether it switches between off and on, and spends little time between."""
-    on = np.sort(envelope)[len(envelope) * 19 // 20]
+    rank = len(envelope) * 19 // 20
+    on = np.partition(envelope, rank)[rank]
     between = np.count_nonzero(abs(envelope - on / 2) < on / 6) / len(envelope)
     return bool(between < _KEYED_BETWEEN and np.count_nonzero(np.diff(envelope > on / 2)) >= _KEYED_EDGES)
 
