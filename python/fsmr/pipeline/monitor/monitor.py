@@ -102,7 +102,7 @@ class Monitor:
         self._slicer = Slicer(samp_rate, self._crew.pool)
         self._detector = Detector(self._slicer)
         self._namer = Namer(self._recognizer, self._detector, samp_rate, self._crew)
-        self._reporter = Reporter(self._detector, self._namer, Clipper(self._clip_samples), self._stamper)
+        self._reporter = Reporter(self._detector, self._namer, Clipper(self._clip_samples), self._stamper, self._crew)
 
     def _flush(self) -> list[Event]:
         return self._analyse(self._slicer.catch_up()) + self._report(self._detector.finish(self._namer.is_signal))

@@ -10,6 +10,7 @@ from ...events import Event
 from ...labels import CARRIER, NOISE, UNKNOWN
 from ..stamper import Finding, Stamper
 from .clips import Clip, Clipper
+from .crew import Crew
 from .naming import Namer
 from .sampling import first_stretch
 from .views import Name
@@ -31,13 +32,17 @@ class _Case:
     rates: Rates = Rates()  # noqa: RUF009 (frozen)
     rate_tries: int = 0
 
+    @property
+    def wants_rates(self) -> bool:
+        return has_rate(self.name.family) and self.rates.symbol_rate is None and self.rate_tries < _RATE_TRIES
+
 
 class Reporter:
     """Follows one detector's signals. That detector's stream begins at the stamper's present position."""
 
-    def __init__(self, detector: Detector, namer: Namer, clipper: Clipper, stamper: Stamper) -> None:
+    def __init__(self, detector: Detector, namer: Namer, clipper: Clipper, stamper: Stamper, crew: Crew) -> None:
         self._detector, self._namer, self._clipper, self._stamper = detector, namer, clipper, stamper
-        self._origin = stamper.position
+        self._origin, self._crew = stamper.position, crew
         self._cases: dict[int, _Case] = {}
 
     def knows(self, signal: Signal) -> bool:
@@ -47,13 +52,13 @@ class Reporter:
         """The events that are due. Without a `look`, signals keep the names that they have."""
         if look and signals:
             self._namer.look(signals)
-        events = []
-        for signal in sorted(signals, key=lambda signal: (signal.start, signal.band.center)):
-            name = self._namer.name(signal)
+        signals = sorted(signals, key=lambda signal: (signal.start, signal.band.center))
+        names, events = [self._namer.name(signal) for signal in signals], []
+        renamed = [signal for signal, name in zip(signals, names, strict=True) if self._rename(signal, name)]
+        self._crew.map(self._seek_rates, [signal for signal in renamed if look and self._cases[signal.id].wants_rates])
+        for signal, name in zip(signals, names, strict=True):
             if dismissed := signal.wide and name.label == NOISE:
                 signal = self._dismiss(signal)
-            else:
-                self._rename(signal, name, look)
             if case := self._cases.get(signal.id):
                 events += self._announce(signal, case, restamp=not dismissed)
                 if on_clip and case.event:
@@ -73,19 +78,22 @@ class Reporter:
         stop = case.event.sample_start + case.event.sample_count - self._origin if case and case.event else signal.stop
         return replace(signal, final=True, stop=stop)
 
-    def _rename(self, signal: Signal, name: Name, look: bool) -> None:
+    def _rename(self, signal: Signal, name: Name) -> bool:
         if name.label == NOISE or self._is_artefact(signal, name):
-            return  # one that was announced keeps its name, since it must also end
+            return False  # one that was announced keeps its name, since it must also end
         if signal.id not in self._cases:
             self._cases[signal.id] = _Case(self._stamper.new_id(), name)
         case = self._cases[signal.id]
         if name.family != case.name.family:
             case.rates, case.rate_tries = Rates(), 0
         case.name = name
-        if look and has_rate(name.family) and case.rates.symbol_rate is None and case.rate_tries < _RATE_TRIES:
-            case.rate_tries += 1
-            samples, factor = first_stretch(signal, RATE_SAMPLES, self._detector)
-            case.rates = estimate_rates(samples, name.family).scaled(1 / factor) if len(samples) else case.rates
+        return True
+
+    def _seek_rates(self, signal: Signal) -> None:
+        case = self._cases[signal.id]
+        case.rate_tries += 1
+        samples, factor = first_stretch(signal, RATE_SAMPLES, self._detector)
+        case.rates = estimate_rates(samples, case.name.family).scaled(1 / factor) if len(samples) else case.rates
 
     def _is_artefact(self, signal: Signal, name: Name) -> bool:
         """A lone click, or the DC offset as it wanders or steps."""
