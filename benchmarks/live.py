@@ -19,7 +19,7 @@ from gnuradio.fsmr.tuning import Tuning
 from PyQt5.QtWidgets import QApplication
 
 from .harness import FSMR
-from .monitor import FAST_RATE, RATE, band
+from .monitor import CROWDS, FAST_RATE, RATE, band
 
 PIECE_S, PACED_S = 0.01, 6
 BURST_S, PERIOD_S, BURSTS = 0.03, 0.37, 30  # the period shares no factor with the monitor's slices
@@ -80,8 +80,10 @@ def cpu_so_far(pid: int) -> float:
 
 def streams(bench) -> None:
     """The cost of starting is left out. gr-osmosdr's file source stands in for a radio."""
-    for rate, signals, threads in ((RATE, 12, 1), (FAST_RATE, 50, 1), (FAST_RATE, 50, 2)):
-        samples, path = band(signals, 4_800_000), bench.folder / "band.cf32"
+    cases = [(RATE, "12 signals", 1, band(12, 4_800_000))]
+    cases += [(FAST_RATE, crowd, 2, band(50, 4_800_000, steady)) for crowd, steady in CROWDS.items()]
+    path = bench.folder / "band.cf32"
+    for rate, crowd, threads, samples in cases:
         samples.tofile(path)
         radio = ("-d", f"file={path},rate={rate},freq=1e8", "--freq", "100M", "--duration", PACED_S)
         for kind, arguments in (("pipe", ("-", "--format", "cs8")), ("driver", radio)):
@@ -93,7 +95,7 @@ def streams(bench) -> None:
                     live.stdin.close()
                 behind = [line for line in live.stderr.read().decode().splitlines() if "fell behind" in line]
             busy = (cpu_of_children() - before - starting) / (time.monotonic() - began)
-            name = f"fsmr live: {kind}, {rate / 1e6:g} MS/s, {signals} signals, threads={threads}"
+            name = f"fsmr live: {kind}, {rate / 1e6:g} MS/s, {crowd}, threads={threads}"
             bench.note(name, f"{busy:.2f} cores")
             bench.note(f"  {behind[-1].removeprefix('fsmr: ').partition(';')[0] if behind else 'analysed in full'}", "")
     bench.note("fsmr live: CPU time to start, with a driver", f"{starting:.2f} s")

@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 
 import numpy as np
 import pmt
@@ -11,13 +12,17 @@ from gnuradio.fsmr.synth.scenes import render, side_by_side
 LABELS = ("QPSK", "OOK", "FM", "2FSK", "16QAM", "CSS", "GMSK", "AM-DSB-WC", "4FSK", "OFDM")
 RATE, FAST_RATE, PACED_S = 2.4e6, 20e6, 10
 COUNT = 20_000_000
+CROWDS = {"50 steady signals": True, "50 signals, half of them bursts": False}
 
 
-def band(signals: int, count: int) -> np.ndarray:
-    """About half of the signals are on throughout. Played in a loop, the others are new events each time round."""
+def band(signals: int, count: int, steady: bool = False) -> np.ndarray:
+    """All signals are on throughout if `steady`, or else about half. In a loop, the others are new each time round."""
     rng = np.random.default_rng(signals)
     labels = [LABELS[index % len(LABELS)] for index in range(signals)]
-    return render(side_by_side(labels, count, rng) if labels else [], count, rng)
+    placements = side_by_side(labels, count, rng) if labels else []
+    if steady:
+        placements = [replace(each, sample_start=0, sample_count=count) for each in placements]
+    return render(placements, count, rng)
 
 
 class Flowgraph:
@@ -65,17 +70,17 @@ def recordings(bench) -> None:
 
 def paced(bench) -> None:
     """With `shed`, a monitor that cannot keep up says so."""
-    samples, count = band(50, 1 << 22), int(PACED_S * FAST_RATE)
+    count = int(PACED_S * FAST_RATE)
     os.sched_setaffinity(0, bench.cores[:2])
-    for threads in (1, 2):
-        flowgraph = Flowgraph(samples, count, pace=True, samp_rate=FAST_RATE, shed=True, threads=threads)
-        (wall, cpu), skipped = flowgraph.run(), flowgraph.monitor.skipped
-        bench.note(f"{PACED_S} s at 20 MS/s, 50 signals, two cores, threads={threads}", f"{wall:.1f} s")
-        bench.note("  analysed, and namings skipped", f"{1 - skipped.samples / count:.1%}, {skipped.looks}")
-        bench.note("  cores busy", f"{cpu / wall:.2f}")
-    for threads in (1, 2):
-        wall, _ = Flowgraph(samples, count // 2, samp_rate=FAST_RATE, threads=threads).run()
-        bench.note(f"the same, not paced, threads={threads}", f"{count / 2e6 / wall:.1f} MS/s")
+    for crowd, steady in CROWDS.items():
+        samples = band(50, 1 << 22, steady)
+        for threads in (1, 2):
+            flowgraph = Flowgraph(samples, count, pace=True, samp_rate=FAST_RATE, shed=True, threads=threads)
+            (wall, cpu), skipped = flowgraph.run(), flowgraph.monitor.skipped
+            bench.note(f"{PACED_S} s at 20 MS/s, {crowd}, threads={threads}", f"{cpu / wall:.2f} cores")
+            bench.note(f"  {skipped if skipped.looks or skipped.samples else 'analysed in full'}", "")
+            wall, _ = Flowgraph(samples, count // 2, samp_rate=FAST_RATE, threads=threads).run()
+            bench.note("  not paced", f"{count / 2e6 / wall:.1f} MS/s")
 
 
 def run(bench) -> None:

@@ -7,17 +7,16 @@ from typing import Any
 import pmt
 
 from ..pipeline.monitor import CLIP_SAMPLES, Clip, Monitor, Skipped
+from ..pipeline.monitor.shedding import buffered_samples
 from ..pipeline.monitor.spurs import Ignored
 from ..recognition.library import Library
 from ..recognition.recognizer import Recognizer
 from ..status import Status
 from .messages import EVENTS, PDUS, make_pdu, to_dict, to_pmt
 from .models import block_recognizer, warn_if_missing
-from .stream import StreamBlock, StreamCore
+from .stream import MAX_BATCH, StreamBlock, StreamCore
 
 STATUS = pmt.intern("status")
-# A slice is analysed in one go, and the radio must have somewhere to write meanwhile.
-_BUFFER_S, _MOST_BUFFERED = 0.5, 1 << 24
 
 
 class _Core(StreamCore):
@@ -83,7 +82,7 @@ class monitor(StreamBlock):
         core = _Core("monitor", make_pipeline, samp_rate, center_freq, ports=(EVENTS, PDUS, STATUS))
         core.recognizer = recognizer
         if shed:
-            core.feeder.set_min_output_buffer(0, min(int(_BUFFER_S * (samp_rate or 1e7)) + (1 << 18), _MOST_BUFFERED))
+            core.feeder.set_min_output_buffer(0, buffered_samples(samp_rate or 1e7) + 4 * MAX_BATCH)
         super().__init__(core)
 
     @property

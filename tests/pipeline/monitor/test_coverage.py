@@ -71,7 +71,7 @@ def test_naming_is_skipped_before_detection():
     statuses = []
     ticks = itertools.count(step=0.1)  # each slice takes a little longer than it lasts
     monitor = started(LIVE, shed=True, timer=lambda: next(ticks), on_status=statuses.append)
-    monitor.feed(quiet(450_000))
+    monitor.feed(quiet(1_050_000))
     events = ended(monitor.feed(scene()[:150_000]) + monitor.finish())
     assert [(event.label, event.confidence) for event in events] == [("unknown", 0)] * 3
     assert statuses[0].unnamed == monitor.skipped.looks > 0

@@ -111,7 +111,7 @@ class Monitor:
         tuning, began = self._stamper.tuning, self._timer()
         events = self._analyse(self._slicer.cut(measure=self._backlog.can_detect))
         if self._shed and tuning.file is None and tuning.samp_rate:
-            self._backlog.spend(self._timer() - began, self._slicer.grid.slice_samples / tuning.samp_rate)
+            self._backlog.spend(self._timer() - began, self._slicer.grid.slice_samples, tuning.samp_rate)
         else:
             self._backlog = Backlog()
         return events

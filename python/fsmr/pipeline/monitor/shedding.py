@@ -3,8 +3,14 @@
 from dataclasses import dataclass
 
 _SHARE = 0.9  # of a stream's time that the monitor may take; the radio's driver needs the rest
-_NAMING_DEBT_S, _DETECTION_DEBT_S = 0.2, 0.35  # how far behind it gets before each is skipped
-_MOST_DEBT_S = 0.5  # no buffer holds more, so after a long stall there is no more to catch up on
+_BUFFER_S, _MOST_BUFFERED = 0.8, 1 << 24  # the second is in samples: 128 MB
+# Of the buffer, how much fills before each is skipped. A late name is better than none, and both than lost samples.
+_NAMING_FILL, _DETECTION_FILL = 0.6, 0.8
+
+
+def buffered_samples(samp_rate: float) -> int:
+    """What must be able to wait in front of a monitor that sheds."""
+    return min(round(_BUFFER_S * samp_rate), _MOST_BUFFERED)
 
 
 @dataclass
@@ -23,16 +29,17 @@ class Backlog:
     """How far the analysis has fallen behind the stream."""
 
     def __init__(self) -> None:
-        self._debt_s = 0.0
+        self._fill = 0.0  # of the buffer
 
-    def spend(self, spent_s: float, stream_s: float) -> None:
-        """`stream_s` of signal took `spent_s`."""
-        self._debt_s = min(max(0.0, self._debt_s + spent_s - _SHARE * stream_s), _MOST_DEBT_S)
+    def spend(self, spent_s: float, samples: int, samp_rate: float) -> None:
+        """These samples took `spent_s`. After a long stall there is no more to catch up on than the buffer held."""
+        late = spent_s * samp_rate - _SHARE * samples
+        self._fill = min(max(0.0, self._fill + late / buffered_samples(samp_rate)), 1.0)
 
     @property
     def can_name(self) -> bool:
-        return self._debt_s < _NAMING_DEBT_S
+        return self._fill < _NAMING_FILL
 
     @property
     def can_detect(self) -> bool:
-        return self._debt_s < _DETECTION_DEBT_S
+        return self._fill < _DETECTION_FILL
