@@ -19,3 +19,12 @@ def cut(samples: Samples) -> Samples:
         return replicate(samples[np.newaxis])
     whole = samples[: len(samples) // WINDOW * WINDOW].reshape(-1, WINDOW)
     return np.concatenate([whole, samples[np.newaxis, -WINDOW:]]) if len(samples) % WINDOW else whole
+
+
+def strongest(samples: Samples, length: int = WINDOW) -> Samples:
+    """The `length` samples in a row that hold most energy."""
+    if len(samples) <= length:
+        return samples
+    energy = np.cumsum(abs(samples) ** 2, dtype=float)
+    first = int(np.argmax(energy[length:] - energy[:-length])) + 1
+    return samples[first : first + length]

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import pyqtgraph as pg
 
+from ..io.quantities import multiples
 from .picture import Tile
 
 _DAY_S = 86_400
@@ -54,7 +55,7 @@ class FrequencyAxis(pg.AxisItem):
             return []
         spacing, values = _round_up((right - left) * 2 * _TICK_PIXELS / max(size, 1)), []
         for (low, high), shift in zip(self.bands.bands, self.bands.shifts, strict=True):
-            values += [tick - shift for tick in _multiples(spacing, max(low, left + shift), min(high, right + shift))]
+            values += [tick - shift for tick in multiples(max(low, left + shift), min(high, right + shift), spacing)]
         return [(spacing, values)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -75,7 +76,7 @@ class TimeAxis(pg.AxisItem):
             return []
         spacing, shift = _round_up((top - bottom) * _TICK_PIXELS / max(size, 1)), self._shift(top) or 0.0
         bottom = max(bottom, self.tiles[0].place.seconds)
-        return [(spacing, [tick - shift for tick in _multiples(spacing, bottom + shift, top + shift)])]
+        return [(spacing, [tick - shift for tick in multiples(bottom + shift, top + shift, spacing)])]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         digits = max(0, -math.floor(math.log10(spacing)))
@@ -96,7 +97,3 @@ def clock(seconds: float, digits: int) -> str:
 def _round_up(step: float) -> float:
     decade = 10.0 ** math.floor(math.log10(step))
     return next(decade * factor for factor in (1, 2, 5, 10, 20) if decade * factor >= step)
-
-
-def _multiples(step: float, low: float, high: float) -> list[float]:
-    return [step * k for k in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -59,3 +59,8 @@ def format_time(seconds: float) -> str:
     except (ValueError, OverflowError, OSError) as error:
         raise FsmrError(f"time: {seconds:g} is no time of day; give seconds since 1970") from error
     return moment.isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def multiples(low: float, high: float, step: float) -> list[float]:
+    """Where the ticks of an axis stand."""
+    return [step * number for number in range(math.ceil(low / step), math.floor(high / step) + 1)]

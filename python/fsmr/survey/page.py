@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 
 from ..io.atomic import replacing
+from ..io.quantities import multiples
 from ..labels import FAMILIES
 from .report import COLUMNS, Emitter, Report
 from .text import sections, short, summary, when, where
@@ -116,7 +117,7 @@ def _panel(report: Report, low: float, high: float) -> Panel:
     ]
     unit, size = ("MHz", 1e6) if low > 0 else ("kHz from the tuned frequency", 1e3)
     ticks = [
-        (round((high - tick) * scale, 1), f"{tick / size:.10g}") for tick in _multiples(low, high, _round(high - low))
+        (round((high - tick) * scale, 1), f"{tick / size:.10g}") for tick in multiples(low, high, _round(high - low))
     ]
     return Panel(marks, gaps, names, ticks, unit)
 
@@ -129,15 +130,11 @@ def _times(start: float, stop: float) -> list[tuple[float, str]]:
         step = next(step for step in _TICKS_S if span <= 8 * step)
         shown = slice(5, 16) if step >= 60 else slice(11, 19)
     else:
-        return [(round(t / span * COLUMNS * _STEP, 1), f"+{t:g} s") for t in _multiples(0, span, _round(span))]
-    return [(round((t - start) / span * COLUMNS * _STEP, 1), when(t)[shown]) for t in _multiples(start, stop, step)]
+        return [(round(t / span * COLUMNS * _STEP, 1), f"+{t:g} s") for t in multiples(0, span, _round(span))]
+    return [(round((t - start) / span * COLUMNS * _STEP, 1), when(t)[shown]) for t in multiples(start, stop, step)]
 
 
 def _round(span: float) -> float:
     """The step of 1, 2 or 5 times a power of ten that cuts a span into at most eight."""
     decade = 10.0 ** math.floor(math.log10(span / 8))
     return next(decade * digit for digit in (1, 2, 5, 10, 20) if span <= 8 * decade * digit)
-
-
-def _multiples(low: float, high: float, step: float) -> list[float]:
-    return [step * number for number in range(math.ceil(low / step), math.floor(high / step) + 1)]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..dsp.arrays import Samples
-from ..dsp.windows import WINDOW, replicate
+from ..dsp.windows import WINDOW, replicate, strongest
 from ..labels import CARRIER, MODULATIONS, NOISE, UNKNOWN
 from . import channel, receiver
 from .chance import log_uniform, pick, pick_weighted, white_noise
@@ -73,14 +73,8 @@ def receive(source: Transmitter | None, rng: Generator, snr_db: float | None = N
         samples = level * (signal + _interference(offset, width, rough, rng)) + _noise(rng)
     window = _filter(_convert(samples, rough, rng), offset, width, rng)[_KEPT]
     if rng.random() < 0.05 and width > 0.08:  # a short burst, padded
-        return replicate(_strongest(window, int(log_uniform(rng, max(100, 25 / width), WINDOW))))
+        return replicate(strongest(window, int(log_uniform(rng, max(100, 25 / width), WINDOW))))
     return window
-
-
-def _strongest(window: Samples, length: int) -> Samples:
-    energy = np.cumsum(abs(window) ** 2)
-    start = int(np.argmax(energy[length - 1 :] - energy[: len(energy) - length + 1]))
-    return window[start : start + length]
 
 
 def _eventful(source: Transmitter, count: int, rng: Generator) -> Samples:

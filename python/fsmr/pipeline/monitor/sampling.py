@@ -10,7 +10,7 @@ from ...dsp.detection import Detector
 from ...dsp.extraction import Channel
 from ...dsp.notch import notch
 from ...dsp.signals import Signal
-from ...dsp.windows import WINDOW, replicate
+from ...dsp.windows import WINDOW, replicate, strongest
 
 _OVERLAP = 2  # windows for each window's length of signal, at most
 
@@ -32,7 +32,7 @@ def windows_of(signal: Signal, factor: int, most: int, detector: Detector) -> Sa
     places = (np.arange(count) + 0.5) * len(signal.moments) / count
     centres = signal.moments[places.astype(int)] + ((places % 1 - 0.5) * row).astype(int)
     firsts = sorted({max(start, min(at, signal.stop - searched)) for at in (centres - searched // 2).tolist()})
-    windows = [_strongest(_take(signal, channel, detector, first, searched // factor)) for first in firsts]
+    windows = [strongest(_take(signal, channel, detector, first, searched // factor)) for first in firsts]
     return notch(np.stack(windows), channel, signal.crossing)
 
 
@@ -49,11 +49,3 @@ def _take(signal: Signal, channel: Channel, detector: Detector, start: int, coun
     first = max(start - channel.reach, detector.samples.start)
     samples = detector.samples.since(first)[: (count + 1) * channel.factor + 2 * channel.reach]
     return channel.take(samples - np.complex64(signal.offset) if signal.offset else samples, 0, count, first - start)
-
-
-def _strongest(samples: Samples) -> Samples:
-    if len(samples) == WINDOW:
-        return samples
-    energy = np.cumsum(abs(samples) ** 2, dtype=float)
-    first = int(np.argmax(energy[WINDOW:] - energy[:-WINDOW])) + 1
-    return samples[first : first + WINDOW]
