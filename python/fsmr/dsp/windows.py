@@ -1,10 +1,15 @@
 """Cutting samples into the windows that a backbone takes."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 import numpy as np
 
 from .arrays import Samples
 
 WINDOW = 1024
+
+Item = TypeVar("Item")
 
 
 def replicate(windows: Samples, length: int = WINDOW) -> Samples:
@@ -28,3 +33,9 @@ def strongest(samples: Samples, length: int = WINDOW) -> Samples:
     energy = np.cumsum(abs(samples) ** 2, dtype=float)
     first = int(np.argmax(energy[length:] - energy[:-length])) + 1
     return samples[first : first + length]
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """At most `most` of the items, evenly spaced."""
+    count = min(most, len(items))
+    return [items[(2 * i + 1) * len(items) // (2 * count)] for i in range(count)]

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..dsp.windows import spread
 from ..labels import UNKNOWN
 from .examples import Entry
 from .heads import check_head
-from .lessons import spread
 from .library import Library
 from .matching import matching_of
 from .reach import Label, measure_labels

@@ -1,9 +1,7 @@
 """Finding what to teach in raw samples: a few clean stretches of the strongest signal."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +13,7 @@ from ..dsp.extraction import extract
 from ..dsp.levels import is_clipped, repair
 from ..dsp.signals import Signal, channel_for
 from ..dsp.spectrogram import spectrogram
-from ..dsp.windows import WINDOW, cut
+from ..dsp.windows import WINDOW, cut, spread
 from ..errors import FsmrError
 from ..labels import CARRIER, NOISE
 from ..tuning import Tuning
@@ -29,8 +27,6 @@ _HEADROOM = 2  # the stored rate over the standard one, so that a receiver that 
 _KIN_POWER, _KIN_WIDTH = 4.0, 2.0  # other bursts of the same transmitter lie within these factors of the strongest
 _FAINT = 1e-2  # 20 dB: what is this much weaker than a carrier is that carrier's spur, and not the lesson
 _BAND_BINS = 128
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -185,9 +181,3 @@ def _is_kin(one: Signal, other: Signal) -> bool:
     narrow, wide = sorted((one.band.width, other.band.width))
     weak, strong = sorted((one.power, other.power))
     return one.band.overlap(other.band) >= narrow / 2 and wide <= _KIN_WIDTH * narrow and strong <= _KIN_POWER * weak
-
-
-def spread(items: Sequence[Item], most: int) -> list[Item]:
-    """At most `most` of the items, evenly spaced."""
-    count = min(most, len(items))
-    return [items[(2 * i + 1) * len(items) // (2 * count)] for i in range(count)]

@@ -11,12 +11,13 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
 from ..dsp.arrays import Floats, Indices
+from ..dsp.windows import spread
 from ..errors import FsmrError
 from ..labels import CARRIER
 from ..recognition.backbone import Backbone
 from ..recognition.examples import Entry, Example
 from ..recognition.heads.prototype import label_means
-from ..recognition.lessons import MOST_STRETCHES, spread
+from ..recognition.lessons import MOST_STRETCHES
 from ..recognition.library import Library
 from ..recognition.views import Views
 from .likeness import Likeness

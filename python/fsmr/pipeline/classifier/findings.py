@@ -10,7 +10,7 @@ from ...dsp.band import Band
 from ...dsp.levels import is_clipped
 from ...dsp.occupancy import Occupancy
 from ...dsp.spectrogram import spectrogram
-from ...dsp.windows import WINDOW
+from ...dsp.windows import WINDOW, spread
 from ...labels import NOISE
 from ..stamper import Finding
 
@@ -35,7 +35,7 @@ class Measures:
 
 def glance(windows: Samples) -> Measures:
     """Measure whatever a few of these windows hold, as one signal."""
-    samples = spread(windows, _GLANCE_WINDOWS).ravel()
+    samples = a_few(windows, _GLANCE_WINDOWS).ravel()
     frames = 2 * len(samples) // _GLANCE_BINS - 1
     spectrum = spectrogram(samples, _GLANCE_BINS, frames)[0].astype(float)
     floor = _FLOOR_BIAS * np.sort(spectrum)[_GLANCE_BINS // 8]
@@ -47,10 +47,9 @@ def glance(windows: Samples) -> Measures:
     return Measures(occupancy.band, snr, is_clipped(samples))
 
 
-def spread(windows: Samples, most: int) -> Samples:
+def a_few(windows: Samples, most: int) -> Samples:
     """At most `most` of the windows, evenly spaced."""
-    step = -(-len(windows) // most)
-    return windows[(len(windows) - 1) % step // 2 :: step]
+    return windows[spread(range(len(windows)), most)]
 
 
 def mean_power(samples: Samples) -> float:

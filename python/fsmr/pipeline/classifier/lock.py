@@ -6,7 +6,7 @@ from ...dsp.arrays import Samples
 from ...dsp.band import zoom_factor
 from ...dsp.windows import cut
 from ..stamper import Finding
-from .findings import WHOLE_BAND, glance, mean_power, spread
+from .findings import WHOLE_BAND, a_few, glance, mean_power
 from .sighting import Sighting
 
 _MOST_FRAMES = 64  # between two searches
@@ -23,7 +23,7 @@ class Lock:
     def holds(self, samples: Samples) -> bool:
         """Whether a wide signal is still on at the end of these samples."""
         windows = cut(samples)
-        windows = spread(windows[-max(1, len(windows) // 4) :], _WINDOWS).copy()
+        windows = a_few(windows[-max(1, len(windows) // 4) :], _WINDOWS).copy()
         if not mean_power(windows.ravel()) * _FADE > self.power:
             return False
         band = glance(windows).band

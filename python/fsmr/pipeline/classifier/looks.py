@@ -10,7 +10,7 @@ from ...dsp.detection import find_signals
 from ...dsp.signals import Signal, channel_for
 from ...dsp.windows import cut
 from ...labels import UNKNOWN
-from .findings import glance, mean_power, spread
+from .findings import a_few, glance, mean_power
 from .frame import PROBES, Frame
 from .sighting import Sighting
 from .vetting import look_at_floor
@@ -62,7 +62,7 @@ def zoom_for(frame: Frame, sighting: Sighting) -> int:
 def _uncovered(frame: Frame, sighting: Sighting) -> Sighting:
     """A narrow signal that comes straight before or after a wide one is missed beside it, but found alone."""
     start, stretch = sighting.start, frame.samples[sighting.start : sighting.stop]
-    if zoom_factor(glance(spread(cut(stretch), PROBES) - np.complex64(frame.offset)).band.width) == 1:
+    if zoom_factor(glance(a_few(cut(stretch), PROBES) - np.complex64(frame.offset)).band.width) == 1:
         return sighting
     signal = next(iter(find_signals(stretch, frame.samp_rate)), None)
     return replace(sighting, signal=signal and replace(signal, start=start + signal.start, stop=start + signal.stop))

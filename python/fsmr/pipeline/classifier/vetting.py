@@ -12,7 +12,7 @@ from ...dsp.notch import notch
 from ...dsp.structure import has_cyclic_prefix, is_gaussian
 from ...dsp.windows import WINDOW, cut
 from ...labels import CARRIER, NOISE, UNKNOWN
-from .findings import WHOLE_BAND, glance, spread
+from .findings import WHOLE_BAND, a_few, glance
 from .frame import PROBES, Frame
 from .sighting import UNSURE, Sighting
 
@@ -35,7 +35,7 @@ def look_at_floor(frame: Frame, sighting: Sighting, peaks: tuple[Band, ...]) -> 
     """A signal that fills the band is its own noise floor, and shows at most its ripples or its carrier."""
     whole = Sighting(start=sighting.start, stop=sighting.stop)
     for most in (PROBES, _FLOOR_PROBES):  # a longer look only if the short one is not unanimous
-        windows = spread(cut(frame.samples[whole.start : whole.stop]), most) - np.complex64(frame.offset)
+        windows = a_few(cut(frame.samples[whole.start : whole.stop]), most) - np.complex64(frame.offset)
         bare = notch(windows, _RAW, peaks)
         result = frame.recognizer.classify(bare, frame.samp_rate)
         quiet = (result.labels == NOISE) | (result.labels == CARRIER)
@@ -77,7 +77,7 @@ def is_hump(frame: Frame, sighting: Sighting) -> bool:
     zoomed = replace(sighting, start=signal.start).zoomed(frame.samples, sighting.zoom)[1]
     if len(zoomed) < WINDOW:  # too few to tell
         return (signal.snr or np.inf) < _FAINT_SNR
-    if not is_gaussian(spread(cut(zoomed), _FLOOR_PROBES)):
+    if not is_gaussian(a_few(cut(zoomed), _FLOOR_PROBES)):
         return False
     answer = frame.ask(cut(zoomed), sighting.zoom)  # OOK that is on half the time has the kurtosis of noise too
     doubtful = answer.label in _NOISE_LIKE or answer.family is None or answer.family_confidence < CERTAIN
