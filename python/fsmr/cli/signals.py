@@ -8,7 +8,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def stopping(stop: threading.Event) -> Iterator[None]:
-    """Let Ctrl-C, SIGTERM and SIGHUP set `stop`, so that events and outputs are finished. A second ends at once."""
+    """Let Ctrl-C, SIGTERM and SIGHUP set `stop`, so that open events and outputs are finished.
+
+    A second Ctrl-C or SIGTERM ends the command at once.
+    """
 
     def handle(number: int, _frame: object) -> None:
         stop.set()

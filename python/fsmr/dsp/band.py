@@ -36,7 +36,7 @@ class Band:
 
     def overlap(self, other: "Band") -> float:
         """The width that the two share, or minus the gap between them."""
-        reach = (self.width + other.width) / 2 - abs((self.center - other.center + 0.5) % 1.0 - 0.5)
+        reach = (self.width + other.width) / 2 - abs(wrap(self.center - other.center))
         return min(reach, self.width, other.width)
 
     def bins(self, size: int) -> Indices:

@@ -112,16 +112,14 @@ class Detector:
         return find_segments(cells, self._floor, self._bins_of(proven), fences)
 
     def _floor_is_signal(self, segments: list[Segment], latest: Slice, judge: FloorJudge) -> bool:
-        rows, size = latest.cells.rows, latest.cells.size
-        floor = rows * float(self._floor.level.sum())
+        floor = latest.cells.rows * float(self._floor.level.sum())
         if any(segment.wide and segment.occupancy.total > floor for segment in segments):
             return False
         peaks = [segment.occupancy for segment in segments if not segment.wide]
         if sum(peak.total for peak in peaks) > 3 * floor:
             return False  # it is their skirts, or not worth the doubt
         crossing = tuple(peak.band for peak in peaks if peak.total > floor / 100)
-        samples = self.samples.since(latest.row * size)[: rows * size + size // 2]
-        return judge(samples - np.complex64(self._dc), crossing)
+        return judge(latest.samples - np.complex64(self._dc), crossing)
 
     def _hand_on(self, ended: bool) -> list[Signal]:
         end, grid = self._slicer.power.end, self.grid

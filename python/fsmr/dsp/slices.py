@@ -21,6 +21,7 @@ _FLOOR_LOOK_SLICES = 8  # how often the floor itself is suspected of being a sig
 @dataclass(frozen=True, kw_only=True)
 class Slice:
     row: int  # its first
+    samples: Samples
     cells: Cells
     offset: complex  # the receiver's DC offset
     whole: bool  # a dropout, or a stream's last few rows, would give poor estimates
@@ -33,7 +34,7 @@ class Slice:
 class Slicer:
     """`fill` it with samples and `cut` whenever it is `full`. Slices are fixed, so chunking changes nothing.
 
-    With a `pool`, each slice is measured there while the caller works on the one before, so it is `due` one cut later.
+    With a `pool`, each slice is measured there while the caller works on the one before, so it is due one cut later.
     """
 
     def __init__(self, samp_rate: float | None, pool: Executor | None = None) -> None:
@@ -45,11 +46,11 @@ class Slicer:
 
     @property
     def full(self) -> bool:
-        return self.samples.written == self._sample_after(self.power.written + self.grid.rows)
+        return not self._missing
 
     def fill(self, samples: Samples) -> int:
         """Take samples up to the end of the slice, and return how many that was."""
-        count = min(len(samples), self._sample_after(self.power.written + self.grid.rows) - self.samples.written)
+        count = min(len(samples), self._missing)
         if copy_repaired(samples[:count], self.samples.reserve(count)):
             self.loud_until = self.samples.written
         return count
@@ -84,6 +85,10 @@ class Slicer:
             self.power.end = self.power.written
             yield last
 
+    @property
+    def _missing(self) -> int:
+        return self._sample_after(self.power.written + self.grid.rows) - self.samples.written
+
     def _adopt(self, grid: Grid) -> None:
         self.grid = grid
         self.power = History(MEMORY_SLICES * grid.rows, np.float32, (grid.size,))
@@ -106,6 +111,7 @@ class Slicer:
         suspect = not step and row % (_FLOOR_LOOK_SLICES * grid.rows) == 0
         return Slice(
             row=row,
+            samples=samples,
             cells=Cells(spectrogram(samples, grid.size, 2, self._offset, out=power)),
             offset=self._offset,
             whole=whole,

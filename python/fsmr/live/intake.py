@@ -5,10 +5,11 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterable
 
+from ..pipeline.monitor.shedding import MOST_BUFFERED
 from ..tuning import Tuning
 from .timing import Arrival, Item, Lost
 
-QUEUE_S, MOST_QUEUED = 2.0, 1 << 24  # the second is in samples: 128 MB
+QUEUE_S = 2.0
 _FASTEST_RADIO = 1.1  # what comes faster than this times its rate is a file in a pipe, and can wait
 _WAIT_S = 0.1
 
@@ -68,7 +69,7 @@ class Intake:
                 rate = tuning.samp_rate or 1.0
                 stream_s += len(item.samples) / rate if isinstance(item, Arrival) else 0
                 can_wait = tuning.file is not None or stream_s > _FASTEST_RADIO * (time.monotonic() - began) + 1
-                self._put(item, min(QUEUE_S * rate, MOST_QUEUED), can_wait)
+                self._put(item, min(QUEUE_S * rate, MOST_BUFFERED), can_wait)
         except Exception as error:
             self._error = error
         finally:

@@ -13,7 +13,6 @@ from .primitives import TINY, describe_lines, fill_powers, inlined, kernel, log2
 SILENT = 1e-60  # below this power, single precision cannot hold the gain
 BLOCK = 16  # bins pooled to judge the band
 BLOCKS = WINDOW // BLOCK
-
 NARROWEST_PASS = 4 * BLOCK  # bins either side: sidebands too weak to see in the spectrum may lie this near
 HALVED_PASS = 14 * BLOCK  # a signal within this many bins either side survives dropping every other sample
 DISTANCE = abs(np.fft.fftfreq(WINDOW, 1 / WINDOW)).astype(f32)  # of each bin from 0 Hz

@@ -23,7 +23,7 @@ class Lock:
     def holds(self, samples: Samples) -> bool:
         """Whether a wide signal is still on at the end of these samples."""
         windows = cut(samples)
-        windows = a_few(windows[-max(1, len(windows) // 4) :], _WINDOWS).copy()
+        windows = a_few(windows[-max(1, len(windows) // 4) :], _WINDOWS)
         if not mean_power(windows.ravel()) * _FADE > self.power:
             return False
         band = glance(windows).band

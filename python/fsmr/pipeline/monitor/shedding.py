@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 _SHARE = 0.9  # of a stream's time that the monitor may take; the radio's driver needs the rest
-_BUFFER_S, _MOST_BUFFERED = 0.8, 1 << 24  # the second is in samples: 128 MB
+_BUFFER_S, MOST_BUFFERED = 0.8, 1 << 24  # the second is in samples: 128 MB
 # Of the buffer, how much fills before each is skipped. A late name is better than none, and both than lost samples.
 _NAMING_FILL, _DETECTION_FILL = 0.6, 0.8
 
 
 def buffered_samples(samp_rate: float) -> int:
     """What must be able to wait in front of a monitor that sheds."""
-    return min(round(_BUFFER_S * samp_rate), _MOST_BUFFERED)
+    return min(round(_BUFFER_S * samp_rate), MOST_BUFFERED)
 
 
 @dataclass
